@@ -1,0 +1,1 @@
+"""From publishers' files, or generated ones, to prepared arrays. It knows no study."""

@@ -1,0 +1,58 @@
+"""The raw files that a run reads, and the arrays prepared from them."""
+
+import shutil
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from skipbench.files import write_text
+from skipbench.hashing import hash_code, hash_file, hash_value
+
+
+@dataclass(frozen=True)
+class Source:
+    """Files below one folder, with a hash of their content."""
+
+    name: str
+    folder: Path
+    files: tuple[str, ...]
+    hash: str
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.folder / file for file in self.files]
+
+
+def describe(name: str, folder: Path, files: Iterable[str], data: Path, labelled: bool = False) -> Source:
+    """Hashes the files, or recalls their hash if none has been touched: this runs at every `dvc repro`.
+
+    Where the files are `labelled` by the folders they lie in, their paths count as content.
+    """
+    files = tuple(files)
+    stamps = ((folder / file).stat() for file in files)
+    state = [hash((stamp.st_size, stamp.st_mtime_ns, stamp.st_ctime_ns)) for stamp in stamps]
+    recalled = data / "prepared" / "hashes" / hash_value([str(folder), files, state])
+    if not recalled.exists():
+        content = [hash_file(folder / file)[:32] for file in files]
+        write_text(recalled, hash_value([content, labelled and files]))
+    return Source(name, folder, files, recalled.read_text())
+
+
+def prepared(data: Path, build: Callable[..., None], *arguments: Any) -> Path:
+    """The folder that `build(folder, *arguments)` fills, built once for this code and these arguments.
+
+    An interrupted build finds its files again, so a long one can resume.
+    """
+    plain = [argument.hash if isinstance(argument, Source) else argument for argument in arguments]
+    folder = data / "prepared" / f"{build.__name__}-{hash_value([hash_code(build.__module__), plain])}"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            partial = folder.with_suffix(".partial")
+            partial.mkdir(exist_ok=True)
+            build(partial, *arguments)
+            shutil.move(partial, folder)
+    return folder

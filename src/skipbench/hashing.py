@@ -1,0 +1,50 @@
+"""Short hashes of values, files and code: what every cache here is keyed by."""
+
+import ast
+import hashlib
+import json
+from functools import lru_cache
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def hash_value(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def hash_file(path: Path, algorithm: str = "sha256") -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, algorithm).hexdigest()
+
+
+def hash_code(*modules: str) -> str:
+    """The modules and all that they import from this package, apart from comments and docstrings."""
+    code: dict[str, str] = {}
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        path = PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
+        if module not in code and module.startswith("skipbench.") and path.is_file():
+            code[module], imported = _parse(path.read_text(encoding="utf-8"))
+            waiting += imported
+    return hash_value(code)
+
+
+@lru_cache(maxsize=512)
+def _parse(source: str) -> tuple[str, tuple[str, ...]]:
+    """The code without its prose, and every name it imports that may be a module."""
+    tree = ast.parse(source)
+    imported: list[str] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [statement for statement in node.body if not _is_docstring(statement)]
+        elif isinstance(node, ast.Import):
+            imported += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            imported += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return ast.unparse(tree), tuple(imported)
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
