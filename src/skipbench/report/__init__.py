@@ -1,0 +1,1 @@
+"""From records to intervals, verdicts, tables, figures and pages. It knows no study."""

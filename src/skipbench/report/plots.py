@@ -1,0 +1,102 @@
+"""The kinds of plot that the studies share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from skipbench.report.intervals import Interval, mean_interval
+from skipbench.report.results import Results
+from skipbench.report.style import Drawing, line_styles, new_figure
+
+Point = tuple[float, Interval | None]
+INTERVALS = "Bands and bars are 95% intervals over seeds."
+
+
+def curve(axes: Axes, results: Results, config: str, metric: str, style: dict[str, Any]) -> None:
+    """The mean by epoch, for as long as no seed has diverged."""
+    runs = results.of(config)
+    by_epoch = zip(*([epoch.get(metric) for epoch in run.history] for run in runs), strict=False)
+    points = [(n, mean_interval(values)) for n, values in enumerate(by_epoch, 1) if None not in values]  # type: ignore[arg-type]
+    label = config + " (diverged)" * any(run.status == "diverged" for run in runs)
+    band(axes, points, label, style | {"markevery": max(1, len(points) // 10)})
+    axes.set_xlabel("Epoch")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
+def band(axes: Axes, points: Iterable[Point], label: str, style: dict[str, Any]) -> None:
+    x, means, halves = _columns(points)
+    axes.plot(x, means, label=label, **style)
+    if any(halves):
+        low, high = (
+            [mean + sign * half for mean, half in zip(means, halves, strict=True)] for sign in (-1, 1)
+        )
+        axes.fill_between(x, low, high, color=style["color"], alpha=0.13, linewidth=0)
+    axes.grid(True)
+
+
+def bars(axes: Axes, points: Iterable[Point], label: str, style: dict[str, Any]) -> None:
+    x, means, halves = _columns(points)
+    if x:
+        axes.plot(x, means, label=label, **style)
+        if any(halves):
+            axes.errorbar(
+                x, means, halves, fmt="none", ecolor=style["color"], elinewidth=1, capsize=2, alpha=0.7
+            )
+    axes.grid(True)
+
+
+def _columns(points: Iterable[Point]) -> tuple[list[float], list[float], list[float]]:
+    known = sorted((x, interval.mean, interval.half or 0) for x, interval in points if interval)
+    return [point[0] for point in known], [point[1] for point in known], [point[2] for point in known]
+
+
+def convergence(
+    results: Results, colours: dict[str, str], loss: str, groups: dict[str, str] | None = None
+) -> Drawing:
+    """Test loss and accuracy by epoch, with one row of panels for each group of configurations."""
+    groups = groups or dict.fromkeys(colours, "")
+    titles = list(dict.fromkeys(groups.values()))
+    figure, grid = new_figure(len(titles), 2, (10, 0.5 + 2.7 * len(titles)), sharey="col")
+    for row, title in zip(grid, titles, strict=True):
+        styles = line_styles(
+            {config: colour for config, colour in colours.items() if groups[config] == title}
+        )
+        for axes, metric, label in zip(row, ("loss", "accuracy"), (loss, "Test accuracy (%)"), strict=True):
+            for config, style in styles.items():
+                curve(axes, results, config, metric, style)
+            axes.set_ylabel(label)
+        row[0].set_title(title)
+        row[1].legend(loc="upper left", bbox_to_anchor=(1.02, 1))
+    return Drawing("convergence", f"Test loss and accuracy after each epoch. {INTERVALS}", figure)
+
+
+def legend(figure: Figure) -> None:
+    """One legend beside the panels, with each label once."""
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    if entries:
+        figure.legend(entries.values(), entries.keys(), loc="outside right upper")
+
+
+def log_axis(axes: Axes, which: str = "x") -> None:
+    """A logarithmic axis whose ticks read 20k or 5M. Call it once the data is drawn."""
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    low, high = axis.get_data_interval()
+    if not 0 < low <= high < float("inf"):
+        return
+    if high > 4 * low:
+        axes.set(**{f"{which}scale": "log"})
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
+        axis.set_minor_formatter(NullFormatter())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
+
+
+def _short(value: float) -> str:
+    unit, suffix = next((each for each in [(1e9, "G"), (1e6, "M"), (1e3, "k")] if value >= each[0]), (1, ""))
+    return f"{value / unit:g}{suffix}"

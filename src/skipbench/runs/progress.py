@@ -1,0 +1,70 @@
+"""Shows how far the jobs are: bars on a terminal, plain lines anywhere else."""
+
+import sys
+import time
+from datetime import timedelta
+from typing import Self
+
+from rich import progress as bars
+from rich.console import Console
+
+SECONDS_BETWEEN_LINES = 30
+
+
+class Progress:
+    """The time left for all jobs takes them to be equally long, so it is rough."""
+
+    def __init__(self, title: str, jobs: int) -> None:
+        self.title, self.jobs, self.finished = title, jobs, 0
+        self.bars = bars.Progress(
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(),
+            bars.TaskProgressColumn(),
+            bars.TimeRemainingColumn(),
+            console=Console(),
+            speed_estimate_period=3600,
+            transient=True,
+            disable=not sys.stdout.isatty(),
+        )
+        self.overall = self.bars.add_task(title, total=jobs)
+        self.running: dict[str, bars.Task] = {}
+        self.last_line = time.monotonic()
+
+    def __enter__(self) -> Self:
+        print(f"{self.title}: {self.jobs} to do", flush=True)
+        self.bars.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if not self.bars.disable:
+            self.bars.stop()
+
+    def start(self, label: str) -> None:
+        self.bars.add_task(f"  {label}", total=1)
+        self.running[label] = self.bars.tasks[-1]
+
+    def update(self, label: str, share: float) -> None:
+        task = self.running[label]
+        # The first report says where a resumed run starts, which is no measure of speed.
+        (self.bars.update if task.completed else self.bars.reset)(task.id, completed=share)
+        self.bars.update(
+            self.overall, completed=self.finished + sum(t.completed for t in self.running.values())
+        )
+        if self.bars.disable and time.monotonic() - self.last_line > SECONDS_BETWEEN_LINES:
+            self.last_line = time.monotonic()
+            for name, task in self.running.items():
+                left = _clock(task.time_remaining) if task.time_remaining is not None else "unknown time"
+                print(f"  {name}: {task.percentage:.0f}%, {left} left", flush=True)
+
+    def finish(self, label: str, failed: bool) -> None:
+        task = self.running.pop(label)
+        self.finished += 1
+        self.bars.remove_task(task.id)
+        outcome = "FAILED" if failed else "done"
+        print(
+            f"  [{self.finished}/{self.jobs}] {label}: {outcome} in {_clock(task.elapsed or 0)}", flush=True
+        )
+
+
+def _clock(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))

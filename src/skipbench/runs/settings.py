@@ -1,0 +1,39 @@
+"""What every study's settings share."""
+
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+# Each limit is far above real use: it turns a slip of the hand into an error instead of a hang.
+Epochs = Annotated[int, Field(ge=1, le=10_000)]
+BatchSize = Annotated[int, Field(ge=2, le=65_536)]
+Count = Annotated[int, Field(ge=1, le=100_000_000)]
+Layers = Annotated[int, Field(ge=1, le=1_000)]
+Multiplier = Annotated[float, Field(gt=0, le=16)]
+Rate = Annotated[float, Field(gt=0, le=1e6)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+
+class BaseSettings(Strict):
+    # Settings that only probes read: changing one retrains nothing.
+    PROBE_ONLY: ClassVar[frozenset[str]] = frozenset()
+
+    seeds: int = Field(3, ge=1, le=1_000)
+
+    def for_training(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"seeds", *self.PROBE_ONLY})
+
+    def for_probes(self) -> dict[str, Any]:
+        return self.model_dump(include=set(self.PROBE_ONLY))
+
+    @classmethod
+    def changed(cls, stored: dict[str, Any], ignoring: set[str], **usual: Any) -> dict[str, Any]:
+        """The stored settings that are not the usual ones, which are the defaults unless given."""
+        usual = cls().for_training() | usual
+        return {
+            key: value for key, value in stored.items() if key not in ignoring and value != usual.get(key)
+        }
