@@ -1,0 +1,67 @@
+"""A prepared VQA set on the device: each question's tokens, image features and target."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from skipbench.data.vqa import Question
+from skipbench.studies.highway.answers import annotations_of
+from skipbench.studies.highway.settings import Settings
+from skipbench.studies.highway.text import UNKNOWN, load_questions, most_frequent, tokenise
+from skipbench.training.batches import Rows
+
+NO_TARGET = -100
+
+
+@dataclass(frozen=True)
+class Split:
+    """`rows` index `features`; a question whose answer is not in the list has `NO_TARGET`."""
+
+    questions: list[Question]
+    tokens: Tensor
+    rows: Tensor
+    targets: Tensor
+    features: Rows
+
+
+class Questions:
+    """The vocabulary, the answer list and the question length come from the training side alone."""
+
+    def __init__(self, settings: Settings, inputs: dict[str, Path], device: torch.device) -> None:
+        self.device, data = device, inputs["data"]
+        sides = {name: load_questions(data / f"{name}.json") for name in ("train", "holdout", "test")}
+        self.vocabulary: list[str] = json.loads((data / "vocabulary.json").read_bytes())
+        self.vectors = torch.from_numpy(np.load(inputs["vectors"] / "vectors.npy"))
+        counted = most_frequent(each.answer for each in annotations_of(sides["train"]))
+        self.answers = [answer for answer, _ in counted[: settings.answers]]
+        self.length = max(1, min(settings.tokens, max(len(tokenise(q.text)) for q in sides["train"])))
+
+        images: dict[str, list[str]] = json.loads((data / "images.json").read_bytes())
+        *training, tested = images
+        pool = [image for split in training for image in images[split]]
+        pooled = Rows([inputs[split] / "features.npy" for split in training], device)
+        self.train, self.holdout = (self._split(sides[name], pool, pooled) for name in ("train", "holdout"))
+        self.test = self._split(
+            sides["test"], images[tested], Rows([inputs[tested] / "features.npy"], device)
+        )
+
+    def _split(self, questions: list[Question], images: list[str], features: Rows) -> Split:
+        word_id, row_of, answer_id = (
+            {x: n for n, x in enumerate(xs)} for xs in (self.vocabulary, images, self.answers)
+        )
+        tokens = np.zeros((len(questions), self.length), np.int64)
+        for row, question in zip(tokens, questions, strict=True):
+            words = tokenise(question.text)[: self.length]
+            row[: len(words)] = [word_id.get(word, word_id[UNKNOWN]) for word in words]
+        rows = [row_of[question.image] for question in questions]
+        targets = [
+            answer_id.get(q.annotation.answer, NO_TARGET) if q.annotation else NO_TARGET for q in questions
+        ]
+        on_device = [
+            torch.as_tensor(each, dtype=torch.int64).to(self.device) for each in (tokens, rows, targets)
+        ]
+        return Split(questions, on_device[0], on_device[1], on_device[2], features)

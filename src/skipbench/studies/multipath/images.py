@@ -1,0 +1,54 @@
+"""A prepared image set on the device, and the views of it that training and testing take."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from skipbench.data.splits import about
+from skipbench.studies.multipath.settings import Settings
+from skipbench.training.batches import Rows
+
+# The usual channel means and deviations of the training sets.
+CIFAR_COLOURS = [[0.4914, 0.4822, 0.4465], [0.2470, 0.2435, 0.2616]]
+IMAGENET_COLOURS = [[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]]
+
+
+class Images:
+    def __init__(self, settings: Settings, folder: Path, device: torch.device) -> None:
+        self.settings, self.device = settings, device
+        self.classes: list[str] = about(folder)["classes"]
+        self.pixels = {split: Rows([folder / f"{split}_images.npy"], device) for split in ("train", "test")}
+        self.labels = {
+            s: torch.from_numpy(np.load(folder / f"{s}_labels.npy")).to(device) for s in self.pixels
+        }
+        colours = CIFAR_COLOURS if settings.is_cifar else IMAGENET_COLOURS
+        self.mean, self.deviation = 255 * torch.tensor(colours).to(device)
+
+    def normalise(self, pixels: Tensor) -> Tensor:
+        """From [image, row, column, colour] bytes to a channels-last batch."""
+        return ((pixels - self.mean) / self.deviation).permute(0, 3, 1, 2)
+
+    def centre(self, pixels: Tensor) -> Tensor:
+        margin = (pixels.shape[1] - self.settings.crop) // 2
+        return self.cut(pixels, margin, margin)
+
+    def cut(self, pixels: Tensor, top: int, left: int) -> Tensor:
+        return pixels[:, top : top + self.settings.crop, left : left + self.settings.crop]
+
+    def ten_crops(self, pixels: Tensor) -> list[Tensor]:
+        ends = (0, pixels.shape[1] - self.settings.crop)
+        upright = [self.centre(pixels), *(self.cut(pixels, top, left) for top in ends for left in ends)]
+        return upright + [crop.flip(2) for crop in upright]
+
+    def in_order(self, split: str) -> Iterator[Tensor]:
+        """A split's uncropped pixels, a batch at a time."""
+        for indices in torch.arange(len(self.pixels[split]), device=self.device).split(
+            self.settings.batch_size
+        ):
+            yield self.pixels[split][indices]
+
+    def test_batches(self, split: str = "test") -> Iterator[Tensor]:
+        return (self.normalise(self.centre(pixels)) for pixels in self.in_order(split))

@@ -1,0 +1,33 @@
+"""How large a network is, in arithmetic and in depth."""
+
+import torch
+from torch import nn
+
+from skipbench.studies.multipath.model import MultiPath
+
+
+def measure(model: MultiPath, image: torch.Tensor) -> dict[str, int]:
+    """Multiply-adds of the convolutions and dense layers for one image, and the layers along one path."""
+    counted = []
+
+    def count(layer: nn.Module, inputs: object, output: torch.Tensor) -> None:
+        counted.append(output.numel() * layer.get_parameter("weight")[0].numel())
+
+    layers = [layer for layer in model.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
+    hooks = [layer.register_forward_hook(count) for layer in layers]
+    with torch.no_grad():
+        model.eval()(image)
+    for hook in hooks:
+        hook.remove()
+    return {"multiply_adds": sum(counted), "depth": len(main_layers(model, 0))}
+
+
+def main_layers(model: MultiPath, path: int) -> list[nn.Module]:
+    """The convolutions and dense layers along one path, without shortcuts and gates."""
+    parts = [model.stem, *(list(copies.children())[path] for copies in model.stages)]
+    return [
+        layer
+        for part in parts
+        for name, layer in part.named_modules()
+        if isinstance(layer, nn.Conv2d | nn.Linear) and not {"shortcut", "gate"} & set(name.split("."))
+    ]

@@ -1,0 +1,102 @@
+"""Trains one multi-path network, or one of its rivals, to classify images with SGD."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from skipbench.errors import UserError
+from skipbench.studies.multipath import networks
+from skipbench.studies.multipath.images import Images
+from skipbench.studies.multipath.model import Ensemble, MultiPath
+from skipbench.studies.multipath.settings import Settings
+from skipbench.studies.multipath.size import measure
+from skipbench.training.batches import crop_and_flip, shuffled
+from skipbench.training.seeds import generator, seeded
+from skipbench.training.task import Batch, Metrics, ModuleTask, count_parameters, make_optimizer
+
+CIFAR_SHIFT = 4
+
+
+def build_model(settings: Settings, classes: int) -> MultiPath:
+    shape = settings.paths, settings.connection, settings.width * settings.width_scale
+    return networks.build(settings.network, classes, *shape, settings.squeeze_excitation, settings.crop)
+
+
+def learning_rates(settings: Settings, steps_per_epoch: int) -> Tensor:
+    """The rate at each step of the run: a tenth during the warm-up, and a tenth again at each decay."""
+    steps = settings.epochs * steps_per_epoch
+    rates = torch.full((steps,), settings.learning_rate, dtype=torch.float64)
+    for share in settings.decay_at:
+        rates[round(share * steps) :] /= 10
+    # At most a tenth of the run, so that a short run too gets back to the full rate.
+    rates[: min(settings.warmup_steps, steps // 10)] /= 10
+    return rates.float()
+
+
+def accuracies(scores: Tensor, labels: Tensor) -> Metrics:
+    hits = scores.topk(min(5, scores.shape[1])).indices == labels[:, None]
+    return {
+        "accuracy": 100 * int(hits[:, 0].sum()) / len(labels),
+        "top5": 100 * int(hits.sum()) / len(labels),
+    }
+
+
+class StudyTask(ModuleTask):
+    model: MultiPath
+
+    def __init__(
+        self, settings: Settings, seeds: list[int], inputs: dict[str, Path], device: torch.device
+    ) -> None:
+        self.settings, self.seeds, self.device = settings, seeds, device
+        self.images = Images(settings, inputs["data"], device)
+        count = len(self.images.labels["train"])
+        if count < settings.batch_size:
+            raise UserError(
+                f"batch_size is {settings.batch_size}, but there are only {count} training images"
+            )
+        self.epochs, self.steps_per_epoch = settings.epochs, count // settings.batch_size
+        self.rates = learning_rates(settings, self.steps_per_epoch).view(self.epochs, -1).to(device)
+        self.padding = CIFAR_SHIFT if settings.is_cifar else 0
+        with seeded(*seeds, "weights"):
+            self.model = build_model(settings, len(self.images.classes))
+        self.model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.optimizer = make_optimizer("sgd", self.model, device, settings.weight_decay)
+
+    def batches(self, epoch: int) -> Iterator[Batch]:
+        self.model.train()
+        pixels, labels, (seed,) = self.images.pixels["train"], self.images.labels["train"], self.seeds
+        order = shuffled(len(pixels), self.settings.batch_size, generator(seed, "order", epoch))
+        augmentation = generator(seed, "augmentation", epoch)
+        slack = pixels.shape[1] + 2 * self.padding - self.settings.crop
+        corners = torch.randint(slack + 1, (*order.shape, 2), generator=augmentation)
+        flips = torch.rand(order.shape, generator=augmentation) < 0.5
+        draws = (each.to(self.device) for each in (order, corners, flips))
+        for rate, indices, corner, flip in zip(self.rates[epoch - 1], *draws, strict=True):
+            yield rate, pixels[indices], corner, flip, labels[indices]
+
+    def loss(self, *batch: Tensor) -> Tensor:
+        pixels, corners, flips, labels = batch
+        images = self.images.normalise(
+            crop_and_flip(pixels, self.settings.crop, corners, flips, self.padding)
+        )
+        if isinstance(self.model, Ensemble):
+            return torch.stack(
+                [cross_entropy(member, labels) for member in self.model.path_outputs(images)]
+            ).sum()
+        return cross_entropy(self.model(images), labels)
+
+    @torch.no_grad()
+    def finish_epoch(self, epoch: int) -> list[Metrics]:
+        self.model.eval()
+        logits, labels = (
+            torch.cat([self.model(b) for b in self.images.test_batches()]),
+            self.images.labels["test"],
+        )
+        return [{"loss": cross_entropy(logits, labels).item(), **accuracies(logits, labels)}]
+
+    def facts(self) -> Metrics:
+        size = measure(self.model, next(self.images.test_batches())[:1])
+        return {"parameters": count_parameters(self.model), "classes": len(self.images.classes), **size}
