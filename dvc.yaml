@@ -18,7 +18,7 @@ stages:
       - .stages/${item.scale}/inputs/${item.experiment}.json
     outs:
       - results/${item.scale}/runs/${item.experiment}.json: {cache: false}
-      - .stages/${item.scale}/receipts/train/${item.experiment}: {cache: false}
+      - .stages/${item.scale}/receipts/${item.experiment}: {cache: false}
 
   probe:
     matrix: {scale: ["${scale}"]}
@@ -28,7 +28,7 @@ stages:
       - results/${item.scale}/runs
     outs:
       - results/${item.scale}/probes: {cache: false}
-      - .stages/${item.scale}/receipts/probe/all: {cache: false}
+      - .stages/${item.scale}/receipts/probes: {cache: false}
 
   report:
     matrix: {scale: ["${scale}"]}

@@ -6,7 +6,11 @@ import json
 from functools import lru_cache
 from pathlib import Path
 
+from skipbench.errors import UserError
+
 PACKAGE = Path(__file__).resolve().parent
+# A process goes on running the code that it has imported, so it must not hash a later edit.
+_first_seen: dict[Path, str] = {}
 
 
 def hash_value(value: object) -> str:
@@ -27,6 +31,8 @@ def hash_code(*modules: str) -> str:
         path = PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
         if module not in code and module.startswith("skipbench.") and path.is_file():
             code[module], imported = _parse(path.read_text(encoding="utf-8"))
+            if _first_seen.setdefault(path, code[module]) != code[module]:
+                raise UserError(f"The code of {module} was edited while this job ran. Run it again")
             waiting += imported
     return hash_value(code)
 

@@ -11,6 +11,7 @@ class Workspace:
     root: Path
     home: Path
     scale: str
+    offline: bool = False
 
     @property
     def generated(self) -> bool:

@@ -1,31 +1,32 @@
-"""Fetches and unpacks the publishers' files. What the user has put in place is never replaced."""
+"""Fetches the publishers' files. What is already in place is never replaced."""
 
 import gzip
-import shutil
-import sys
-import tarfile
-import tempfile
+import time
 import zipfile
+import zlib
+from contextlib import ExitStack
 from dataclasses import dataclass
-from fnmatch import fnmatch
+from http import HTTPStatus
 from pathlib import Path
 
-import pooch
 import requests
+import urllib3
 from PIL import Image
 
 from skipbench.errors import UserError
-from skipbench.files import atomic
+from skipbench.hashing import hash_file
+from skipbench.progress import Progress
 
-RETRIES = 2
+PAUSES_SECONDS = (1, 5, 20)
 TIMEOUT_SECONDS = 60
-UNREADABLE = (OSError, EOFError, zipfile.BadZipFile, tarfile.TarError)
 # Many configurations share a file, and each would otherwise wait for the same dead link.
 _failures: dict[Path, UserError] = {}
 
 
 @dataclass(frozen=True)
 class Remote:
+    """`checksum` is like `md5:...`, and `megabytes` is rough."""
+
     url: str
     checksum: str | None = None
     megabytes: int = 0
@@ -35,61 +36,84 @@ class Remote:
         return self.url.rpartition("/")[2]
 
 
+class _Hopeless(Exception):
+    """Asking again would get the same answer."""
+
+
 def fetch(remote: Remote, folder: Path) -> Path:
     """The remote file in `folder`, downloaded and verified unless it is there."""
-    target = folder / remote.name
+    target, partial = folder / remote.name, folder / f".partial-{remote.name}"
     if target.exists():
         return target
     if target in _failures:
         raise _failures[target]
-    if remote.megabytes:
-        print(f"Downloading {remote.url} (about {remote.megabytes:,} MB)", flush=True)
-    pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(remote.megabytes > 0 and sys.stderr.isatty(), timeout=TIMEOUT_SECONDS)
-    with atomic(target) as temporary:
-        registry, urls = {temporary.name: remote.checksum}, {temporary.name: remote.url}
+    folder.mkdir(parents=True, exist_ok=True)
+    pauses, furthest = list(PAUSES_SECONDS), 0
+    while True:
         try:
-            pooch.Pooch(folder, "", registry, urls, RETRIES).fetch(temporary.name, downloader=downloader)
-            _check_kind(temporary)
-        except (requests.RequestException, ValueError, *UNREADABLE) as error:
-            _failures[target] = UserError(
-                f"Could not download {remote.url}: {error}\nFetch it by hand and save it as {target}"
-            )
-            raise _failures[target] from error
-    return target
+            resumed = _download(remote, partial)
+            if not (fault := _fault(remote, partial)):
+                return partial.replace(target)
+            partial.unlink()
+            # The fault may lie in the part that was kept from before.
+            raise requests.RequestException(fault) if resumed else _Hopeless(fault)
+        except (requests.RequestException, urllib3.exceptions.HTTPError, _Hopeless) as error:
+            if partial.exists() and partial.stat().st_size > furthest:
+                pauses, furthest = list(PAUSES_SECONDS), partial.stat().st_size
+            if isinstance(error, _Hopeless) or not pauses:
+                _failures[target] = UserError(
+                    f"Could not download {remote.url}: {error}\nFetch it by hand and save it as {target}"
+                )
+                raise _failures[target] from error
+            time.sleep(pauses.pop(0))
 
 
-def _check_kind(path: Path) -> None:
-    """Where no checksum is published, this is what catches a web page served with status 200."""
-    if path.suffix == ".zip":
-        zipfile.ZipFile(path).close()
-    elif path.suffix == ".gz":
-        with gzip.open(path) as file:
-            file.read(1)
-    elif path.suffix == ".jpg":
-        with Image.open(path) as image:
-            image.load()
+def _download(remote: Remote, partial: Path) -> bool:
+    """Completes the partial file, and returns whether it kept what was in it."""
+    have = partial.stat().st_size if partial.exists() else 0
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
+    with ExitStack() as stack:
+        reply = stack.enter_context(
+            requests.get(remote.url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS)
+        )
+        status = reply.status_code
+        if have and status == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+            return True
+        if not reply.ok:
+            passing = status >= 500 or status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+            raise (requests.RequestException if passing else _Hopeless)(f"status {status} {reply.reason}")
+        if reply.headers.get("Content-Type", "").startswith("text/html"):
+            raise _Hopeless("the server sent a web page instead of the file")
+        resumed = status == HTTPStatus.PARTIAL_CONTENT
+        file = stack.enter_context(partial.open("ab" if resumed else "wb"))
+        size = file.tell() + int(reply.headers.get("Content-Length", remote.megabytes * 10**6))
+        progress = None
+        if remote.megabytes:
+            progress = stack.enter_context(Progress(f"Downloading {remote.url} ({size / 1e6:,.0f} MB)", 1))
+            progress.start(remote.name)
+        # Raw, or a .gz file that the server labels as compressed would be saved unpacked.
+        for chunk in reply.raw.stream(2**16, decode_content=False):
+            file.write(chunk)
+            if progress:
+                progress.update(remote.name, file.tell() / max(1, size))
+    return resumed
 
 
-def unpack(archive: Path, folder: Path, members: str = "*") -> None:
-    """Unpacks the members that match a pattern; none appears in `folder` before all are whole."""
-    with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=folder) as staging:
-        try:
-            if archive.suffix == ".zip":
-                with zipfile.ZipFile(archive) as zipped:
-                    zipped.extractall(staging, [name for name in zipped.namelist() if fnmatch(name, members)])
-            else:
-                with tarfile.open(archive) as tarred:
-                    tarred.extractall(staging, (m for m in tarred if fnmatch(m.name, members)), filter="data")
-        except UNREADABLE as error:
-            raise UserError(f"Could not unpack {archive}: {error}\nDelete it to download it again") from error
-        _move_missing(Path(staging), folder)
-
-
-def _move_missing(origin: Path, folder: Path) -> None:
-    for entry in origin.iterdir():
-        target = folder / entry.name
-        if not target.exists():
-            shutil.move(entry, target)
-        elif entry.is_dir():
-            _move_missing(entry, target)
+def _fault(remote: Remote, path: Path) -> str | None:
+    """Where no checksum is published, the file must at least be whole and of its kind."""
+    if remote.checksum:
+        algorithm, expected = remote.checksum.split(":")
+        found = hash_file(path, algorithm)
+        return None if found == expected else f"its {algorithm} checksum is {found}, not {expected}"
+    try:
+        if path.suffix == ".zip":
+            zipfile.ZipFile(path).close()
+        elif path.suffix == ".gz":
+            with gzip.open(path) as file:
+                file.seek(0, 2)
+        else:
+            with Image.open(path) as image:
+                image.load()
+    except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        return f"what came is not a whole {path.suffix} file ({error})"
+    return None

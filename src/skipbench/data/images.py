@@ -16,17 +16,18 @@ SUFFIXES = (".jpg", ".jpeg", ".png")
 DECODED_AT_ONCE = 256
 
 
-def open_rgb(path: Path) -> Image.Image:
+def open_rgb(path: Path, upright: bool = False) -> Image.Image:
+    """Data sets are read as their pixels lie; a user's photograph is turned `upright` by its EXIF tag."""
     try:
         with Image.open(path) as image:
-            return image.convert("RGB")
-    except OSError as error:
+            return (ImageOps.exif_transpose(image) if upright else image).convert("RGB")
+    except (OSError, Image.DecompressionBombError) as error:
         raise UserError(f"{path} is not a readable image ({error}). Replace it or delete it") from error
 
 
-def read_square(path: Path, size: int) -> np.ndarray:
+def read_square(path: Path, size: int, upright: bool = False) -> np.ndarray:
     """The image's central square, `size` pixels a side."""
-    return np.asarray(ImageOps.fit(open_rgb(path), (size, size), Image.Resampling.BILINEAR))
+    return np.asarray(ImageOps.fit(open_rgb(path, upright), (size, size), Image.Resampling.BILINEAR))
 
 
 def list_images(folder: Path, classes: int | None) -> list[str]:

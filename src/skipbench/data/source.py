@@ -1,6 +1,5 @@
 """The raw files that a run reads, and the arrays prepared from them."""
 
-import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,18 +40,24 @@ def describe(name: str, folder: Path, files: Iterable[str], data: Path, labelled
     return Source(name, folder, files, recalled.read_text())
 
 
-def prepared(data: Path, build: Callable[..., None], *arguments: Any) -> Path:
-    """The folder that `build(folder, *arguments)` fills, built once for this code and these arguments.
+class Preparation:
+    """The folder that `build(folder, *arguments)` fills, built once for this code and these arguments."""
 
-    An interrupted build finds its files again, so a long one can resume.
-    """
-    plain = [argument.hash if isinstance(argument, Source) else argument for argument in arguments]
-    folder = data / "prepared" / f"{build.__name__}-{hash_value([hash_code(build.__module__), plain])}"
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
-            partial = folder.with_suffix(".partial")
-            partial.mkdir(exist_ok=True)
-            build(partial, *arguments)
-            shutil.move(partial, folder)
-    return folder
+    def __init__(self, data: Path, build: Callable[..., None], *arguments: Any) -> None:
+        self.build, self.arguments = build, arguments
+        plain = [argument.hash if isinstance(argument, Source) else argument for argument in arguments]
+        self.folder = (
+            data / "prepared" / f"{build.__name__}-{hash_value([hash_code(build.__module__), plain])}"
+        )
+
+    def run(self) -> Path:
+        """An interrupted build finds its files again, so a long one can resume."""
+        if not self.folder.exists():
+            partial = self.folder.with_suffix(".partial")
+            partial.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder.with_suffix(".lock")):
+                if not self.folder.exists():
+                    partial.mkdir(exist_ok=True)
+                    self.build(partial, *self.arguments)
+                    partial.replace(self.folder)
+        return self.folder

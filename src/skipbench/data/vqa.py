@@ -81,7 +81,7 @@ def check_ids(what: str, given: Iterable[int], expected: Iterable[int]) -> None:
         "repeated": {question_id for question_id, count in counts.items() if count > 1},
     }
     lines = [
-        f"  {len(ids):,} {fault}: {', '.join(map(repr, sorted(ids, key=str)[:10]))}{', ...' * (len(ids) > 10)}"
+        f"  {len(ids):,} {fault}: {str(sorted(ids, key=str)[:10])[1:-1]}{', ...' * (len(ids) > 10)}"
         for fault, ids in faults.items()
         if ids
     ]

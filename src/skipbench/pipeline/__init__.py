@@ -1,1 +1,1 @@
-"""The steps that the DVC stages and the command line both call: train, probe, report."""
+"""The steps that the DVC stages and the command line both call: plan, train, probe, report."""

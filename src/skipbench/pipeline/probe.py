@@ -8,10 +8,11 @@ from pathlib import Path
 from skipbench.errors import UserError
 from skipbench.pipeline.project import Project
 from skipbench.runs import records
-from skipbench.runs.launch import Job, launch
+from skipbench.runs.launch import launch
 from skipbench.runs.machine import Machine
 from skipbench.runs.params import Experiment
 from skipbench.runs.probes import Probe, Trained, run_probe, stored_values
+from skipbench.runs.processes import Job
 from skipbench.runs.records import Probed, Run
 from skipbench.runs.store import Slot
 from skipbench.workspace import Workspace
@@ -61,13 +62,13 @@ def _plan(project: Project, experiment: Experiment, machine: Machine) -> list[Pl
             Slot(workspace.store / run.key).weights,
         )
         for run in records.read(project.records(experiment.name), Run)
-        if run.status == "finished" and run.key and run.config in experiment.configs
+        if run.status == "finished" and run.key and run.answers_to(experiment.configs)
     ]
     plans = []
     for each in room.plan(experiment.configs, trained):
         error = None
         try:
-            each = replace(each, inputs=room.prepare(each, workspace, machine.device_type))
+            each = replace(each, inputs=room.prepare(each, workspace, machine.preparing))
         except UserError as failure:
             error = str(failure)
         plans.append(Planned(experiment.name, each, workspace.store / "probes" / each.key(), error))
@@ -85,6 +86,8 @@ def _collect(plan: Planned, workspace: Workspace) -> Probed:
         probe=probe.measure.__name__,
         config=probe.config,
         seed=probe.seed,
+        key=plan.folder.name,
+        inputs={role: folder.name for role, folder in probe.inputs.items()},
         weights_hashes=[trained.run.weights_hash for trained in probe.runs],
         options=probe.options,
         values={} if plan.error else stored_values(plan.folder) or {},

@@ -27,4 +27,5 @@ def open_project(overrides: Sequence[str] = (), root: Path | None = None) -> Pro
     root = (root or Path()).resolve()
     path = root / "params.yaml"
     loaded = params.load(path if path.exists() else PACKAGE / "params.yaml", STUDIES, overrides)
-    return Project(loaded, Workspace(root, home.resolve(), loaded.scale))
+    offline = os.environ.get("SKIPBENCH_OFFLINE", "0") not in ("", "0")
+    return Project(loaded, Workspace(root, home.resolve(), loaded.scale, offline))

@@ -1,117 +1,71 @@
 """Trains whatever the store lacks, and writes each experiment's records."""
 
 import math
-from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 
-from skipbench.data.splits import about
-from skipbench.errors import UserError
-from skipbench.hashing import hash_value
+from skipbench.pipeline.configs import Config, resolve
 from skipbench.pipeline.project import Project
 from skipbench.runs import records
-from skipbench.runs.launch import Job, launch
+from skipbench.runs.launch import launch
 from skipbench.runs.machine import Machine
 from skipbench.runs.params import Experiment
-from skipbench.runs.records import Data, Run
-from skipbench.runs.settings import BaseSettings
+from skipbench.runs.processes import Job
+from skipbench.runs.records import Run
 from skipbench.runs.store import Slot
 from skipbench.runs.worker import train_seeds
-from skipbench.training.process import PRECISION
 from skipbench.workspace import Workspace
-
-
-@dataclass
-class Planned:
-    """A configuration with its data ready and a slot for each seed, or the reason why it has none."""
-
-    experiment: Experiment
-    config: str
-    settings: BaseSettings
-    code: str
-    data: Data | None = None
-    inputs: dict[str, Path] = field(default_factory=dict)
-    slots: dict[int, Slot] = field(default_factory=dict)
-    error: str | None = None
 
 
 def train(project: Project, experiments: list[Experiment], machine: Machine, fresh: bool = False) -> bool:
     """Returns whether every run ended. One that did not is recorded as failed, and stops no other."""
-    plans = [
-        plan_config(experiment, config, project.workspace, machine)
-        for experiment in experiments
-        for config in experiment.configs
-    ]
-    slots = {slot for plan in plans for slot in plan.slots.values()}
-    if fresh:
-        for slot in slots:
-            slot.forget()
-    print(
-        f"{len(slots)} runs, {sum(slot.finished for slot in slots)} of them already in the store", flush=True
-    )
-    jobs = _jobs(plans, machine)
+    configs = resolve(experiments, project.workspace, machine)
+    for config in configs:
+        config.prepare()
+    slots = {slot for config in configs for slot in config.slots.values()}
+    for slot in slots if fresh else ():
+        slot.forget()
+    print(f"Runs: {len(slots)}, of which stored: {sum(slot.finished for slot in slots)}", flush=True)
+    jobs = _jobs(configs, machine)
     errors = launch("Training", list(jobs), machine)
     slot_errors = {slot: error for job, error in errors.items() for slot in jobs[job]}
 
     complete = True
     for experiment in experiments:
         runs = [
-            _record(plan, seed, slot_errors, project.workspace)
-            for plan in plans
-            if plan.experiment is experiment
-            for seed in range(plan.settings.seeds)
+            _record(config, seed, slot_errors, project.workspace)
+            for config in configs
+            if config.experiment is experiment
+            for seed in range(config.settings.seeds)
         ]
         records.write(project.records(experiment.name), runs)
         complete &= all(run.status != "failed" for run in runs)
     return complete
 
 
-def plan_config(experiment: Experiment, config: str, workspace: Workspace, machine: Machine) -> Planned:
-    settings, room = experiment.configs[config], experiment.study.room("inputs")
-    plan = Planned(experiment, config, settings, experiment.study.training_code())
-    try:
-        sources = room.locate(settings, workspace)
-        plan.inputs = room.prepare(settings, sources, workspace, machine.device_type)
-    except UserError as error:
-        plan.error = str(error)
-        return plan
-    facts = about(plan.inputs["data"])
-    plan.data = Data(
-        name=next(iter(sources.values())).name,
-        origin="generated" if workspace.generated else "official" if facts["official"] else "unofficial",
-        train=facts["train"],
-        test=facts["test"],
-        hash=hash_value([source.hash for source in sources.values()]),
-    )
-    # A prepared folder's name is a hash of its raw files and of the code that read them.
-    inputs = {name: folder.name for name, folder in plan.inputs.items()}
-    shared = [settings.for_training(), inputs, plan.code, machine.device_type, PRECISION]
-    plan.slots = {seed: Slot(workspace.store / hash_value([seed, shared])) for seed in range(settings.seeds)}
-    return plan
-
-
-def _jobs(plans: list[Planned], machine: Machine) -> dict[Job, list[Slot]]:
+def _jobs(configs: list[Config], machine: Machine) -> dict[Job, list[Slot]]:
     """Seeds are stacked as far as their study allows, but not so far that a worker would stand idle."""
-    unclaimed = {slot for plan in plans for slot in plan.slots.values() if not slot.finished}
+    unclaimed = {slot for config in configs for slot in config.slots.values() if not slot.finished}
     fair_share = math.ceil(len(unclaimed) / len(machine.slots))
     jobs = {}
-    for plan in plans:
-        study, seeds = plan.experiment.study, [seed for seed, slot in plan.slots.items() if slot in unclaimed]
-        unclaimed -= set(plan.slots.values())
+    for config in configs:
+        study = config.experiment.study
+        seeds = [seed for seed, slot in config.slots.items() if slot in unclaimed]
+        unclaimed -= set(config.slots.values())
         size = max(1, min(study.most_stacked_seeds, fair_share))
         for first in range(0, len(seeds), size):
-            stack = {seed: plan.slots[seed] for seed in seeds[first : first + size]}
-            label = f"{plan.experiment.name}/{plan.config} seed {', '.join(map(str, stack))}"
-            work = partial(train_seeds, study, plan.settings, plan.inputs, plan.code, stack)
+            stack = {seed: config.slots[seed] for seed in seeds[first : first + size]}
+            label = f"{config.experiment.name}/{config.name} seed {', '.join(map(str, stack))}"
+            work = partial(train_seeds, study, config.settings, config.inputs, config.code, stack)
             jobs[Job(label, work)] = list(stack.values())
     return jobs
 
 
-def _record(plan: Planned, seed: int, errors: dict[Slot, str], workspace: Workspace) -> Run:
-    run = partial(Run, config=plan.config, seed=seed, settings=plan.settings.for_training(), data=plan.data)
-    slot = plan.slots.get(seed)
+def _record(config: Config, seed: int, errors: dict[Slot, str], workspace: Workspace) -> Run:
+    settings, data = config.settings.for_training(), config.data(workspace.generated)
+    run = partial(Run, config=config.name, seed=seed, settings=settings, data=data, code=config.code)
+    slot = config.slots.get(seed)
     if slot is None or not slot.finished:
-        error = errors.get(slot, "Another job removed it from the store") if slot else plan.error
+        error = errors.get(slot, "It did not reach the store") if slot else config.error
         return run(status="failed", error=workspace.relative(str(error)))
-    inputs = {name: folder.name for name, folder in plan.inputs.items()}
-    return run(key=slot.folder.name, inputs=inputs, **slot.outcome())
+    slot.folder.touch()  # Its time says when it was last used, and pruning goes by that.
+    return run(key=slot.folder.name, inputs=config.input_names, **slot.outcome())

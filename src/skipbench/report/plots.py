@@ -19,7 +19,7 @@ def curve(axes: Axes, results: Results, config: str, metric: str, style: dict[st
     """The mean by epoch, for as long as no seed has diverged."""
     runs = results.of(config)
     by_epoch = zip(*([epoch.get(metric) for epoch in run.history] for run in runs), strict=False)
-    points = [(n, mean_interval(values)) for n, values in enumerate(by_epoch, 1) if None not in values]  # type: ignore[arg-type]
+    points = [(n, mean_interval(values)) for n, values in enumerate(by_epoch, 1) if None not in values]
     label = config + " (diverged)" * any(run.status == "diverged" for run in runs)
     band(axes, points, label, style | {"markevery": max(1, len(points) // 10)})
     axes.set_xlabel("Epoch")

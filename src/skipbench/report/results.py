@@ -46,7 +46,7 @@ class Results:
 
     def __init__(self, name: str, configs: dict[str, Any], runs: list[Run], probes: list[Probed]) -> None:
         self.name, self.configs = name, configs
-        current = [run for run in runs if self._is_current(run)]
+        current = [run for run in runs if run.answers_to(configs)]
         self.runs = [run for run in current if run.status != "failed"]
         weights = {run.weights_hash for run in self.runs}
         probes = [
@@ -62,12 +62,6 @@ class Results:
             *(r for r in current if r.error),
             *(p for p in probes if p.error),
         ]
-
-    def _is_current(self, run: Run) -> bool:
-        if (settings := self.configs.get(run.config)) is None or run.seed >= settings.seeds:
-            return False
-        # Through the settings' class, which fills in any setting that is newer than the record.
-        return settings.model_construct(**run.settings).for_training() == settings.for_training()
 
     @property
     def trained(self) -> dict[str, Any]:

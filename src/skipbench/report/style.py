@@ -1,5 +1,6 @@
 """One look for every figure, and files whose bytes depend on the records alone."""
 
+import io
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from skipbench.files import atomic
+from skipbench.files import write_bytes
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, with a darker yellow.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -68,7 +69,7 @@ def line_styles(colours: dict[str, str]) -> dict[str, dict[str, Any]]:
 
 def save(figure: Figure, path: Path) -> None:
     undated = {"CreationDate": None} if path.suffix == ".pdf" else None
-    with atomic(path) as temporary:
-        figure.savefig(temporary, metadata=undated)
+    figure.savefig(buffer := io.BytesIO(), format=path.suffix[1:], metadata=undated)
+    write_bytes(path, buffer.getbuffer())
     # The layout is solved now; solving it again for the next format would double the time.
     figure.set_layout_engine("none")

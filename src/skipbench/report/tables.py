@@ -117,7 +117,7 @@ def to_csv(rows: list[dict[str, Any]], columns: list[str] | None = None) -> str:
 
     columns = list(dict.fromkeys([*(columns or []), *(name for row in rows for name in row)]))
     text = io.StringIO()
-    lines = [columns, *([row.get(column) for column in columns] for row in rows)]
+    lines: list[list[Any]] = [columns, *([row.get(column) for column in columns] for row in rows)]
     csv.writer(text, lineterminator="\n").writerows(map(safe, line) for line in lines)
     return text.getvalue()
 

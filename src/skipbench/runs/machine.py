@@ -7,22 +7,28 @@ from dataclasses import dataclass
 from loky import cpu_count
 
 from skipbench.errors import UserError
+from skipbench.runs.cluster import survey
 
 MOST_WORKERS = 1024
 
 
 @dataclass(frozen=True)
 class Machine:
-    """`slots` has one device name for each run that may go at once."""
+    """`slots` has one device name for each run that may go at once, here or on the `scheduler`'s cluster.
+
+    Data is always prepared here, on a device of the type `preparing`.
+    """
 
     slots: tuple[str, ...]
+    preparing: str = "cpu"
+    scheduler: str | None = None
 
     @property
     def device_type(self) -> str:
         return self.slots[0].partition(":")[0]
 
 
-def detect(device: str | None = None, workers: int | None = None) -> Machine:
+def detect(device: str | None = None, workers: int | None = None, scheduler: str | None = None) -> Machine:
     """By default one run a GPU, or one a core where there is no GPU."""
     device = device or os.environ.get("SKIPBENCH_DEVICE")
     count = str(workers) if workers is not None else os.environ.get("SKIPBENCH_WORKERS")
@@ -33,13 +39,21 @@ def detect(device: str | None = None, workers: int | None = None) -> Machine:
             f"--device or SKIPBENCH_DEVICE must be cpu, cuda or like cuda:0,cuda:1, not '{device}'"
         )
     gpus = [] if device == "cpu" else _gpus()
+    preparing = "cuda" if gpus else "cpu"
+    if scheduler := scheduler or os.environ.get("SKIPBENCH_SCHEDULER"):
+        threads, all_have_gpus = survey(scheduler)
+        if device and device != "cpu" and not all_have_gpus:
+            raise UserError(f"The device '{device}' was asked for, but a worker of {scheduler} has no GPU")
+        return Machine(
+            ("cuda:0" if all_have_gpus and device != "cpu" else "cpu",) * threads, preparing, scheduler
+        )
     if device and device != "cpu":
         asked = gpus if device == "cuda" else device.split(",")
         if not asked or set(asked) - set(gpus):
             raise UserError(f"The device '{device}' was asked for, but torch sees {len(gpus)} GPUs")
         gpus = asked
     devices = gpus or ["cpu"] * cpu_count()
-    return Machine(tuple(devices[slot % len(devices)] for slot in range(int(count or len(devices)))))
+    return Machine(tuple(devices[n % len(devices)] for n in range(int(count or len(devices)))), preparing)
 
 
 def _gpus() -> list[str]:

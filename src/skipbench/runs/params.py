@@ -16,6 +16,8 @@ from skipbench.runs.study import Study
 
 Model = TypeVar("Model", bound=BaseModel)
 Block = dict[str, Any]
+MOST_BYTES = 2**20
+MOST_RUNS = 100_000
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class _File(Strict):
 
 class _ExperimentBlock(Strict):
     defaults: Block | None = None
-    configs: dict[str, Block | None] = {}
+    configs: dict[str, Block | None] = Field(default_factory=dict)
     search: Search | None = None
 
 
@@ -60,6 +62,8 @@ class _Selection(Strict):
 
 
 def load(path: Path, studies: Mapping[str, Study], overrides: Sequence[str] = ()) -> Params:
+    if path.stat().st_size > MOST_BYTES:
+        raise UserError(f"{path} is larger than the limit of {MOST_BYTES:,} bytes")
     content = _parse(path.read_bytes(), str(path))
     if not isinstance(content, dict):
         raise UserError(f"{path} must hold the keys scale, experiments and scales")
@@ -131,6 +135,10 @@ def _experiment(file: _File, name: str, studies: Mapping[str, Study]) -> Experim
     for config in set(selection.only or []) - configs.keys():
         raise UserError(f"{scaled}.only: there is no configuration '{config}'; {nearest(config, configs)}")
     kept = {key: value for key, value in configs.items() if selection.only is None or key in selection.only}
+    if (runs := sum(settings.seeds for settings in kept.values())) > MOST_RUNS:
+        raise UserError(
+            f"{here}: its configurations and seeds make {runs:,} runs; the limit is {MOST_RUNS:,}"
+        )
     return Experiment(name, studies[study], kept)
 
 

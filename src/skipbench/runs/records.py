@@ -33,6 +33,7 @@ class Run(BaseModel):
     status: Literal["finished", "diverged", "failed"]
     error: str | None = None
     key: str | None = None
+    code: str | None = None
     data: Data | None = None
     inputs: dict[str, str] = {}
     facts: dict[str, Any] = {}
@@ -40,6 +41,13 @@ class Run(BaseModel):
     weights_hash: str | None = None
     seconds: float = 0
     provenance: dict[str, Any] = {}
+
+    def answers_to(self, configs: dict[str, Any]) -> bool:
+        """Whether these settings, by configuration, still ask for this run."""
+        if (settings := configs.get(self.config)) is None or self.seed >= settings.seeds:
+            return False
+        # Through the settings' class, which fills in any setting that is newer than the record.
+        return settings.model_construct(**self.settings).for_training() == settings.for_training()
 
     def final(self, metric: str = "accuracy") -> float | None:
         """At the last epoch, never the best one."""
@@ -52,6 +60,8 @@ class Probed(BaseModel):
     probe: str
     config: str
     seed: int
+    key: str
+    inputs: dict[str, str]
     weights_hashes: list[str | None]
     options: dict[str, dict[str, Any]]
     values: dict[str, Any] = {}

@@ -1,6 +1,6 @@
 """What every study's settings share."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,6 +10,7 @@ BatchSize = Annotated[int, Field(ge=2, le=65_536)]
 Count = Annotated[int, Field(ge=1, le=100_000_000)]
 Layers = Annotated[int, Field(ge=1, le=1_000)]
 Multiplier = Annotated[float, Field(gt=0, le=16)]
+Precision = Literal["float32", "bfloat16"]
 Rate = Annotated[float, Field(gt=0, le=1e6)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -22,13 +23,16 @@ class BaseSettings(Strict):
     # Settings that only probes read: changing one retrains nothing.
     PROBE_ONLY: ClassVar[frozenset[str]] = frozenset()
 
-    seeds: int = Field(3, ge=1, le=1_000)
+    seeds: int = Field(default=3, ge=1, le=1_000)
 
     def for_training(self) -> dict[str, Any]:
         return self.model_dump(exclude={"seeds", *self.PROBE_ONLY})
 
     def for_probes(self) -> dict[str, Any]:
         return self.model_dump(include=set(self.PROBE_ONLY))
+
+    def unusual(self) -> dict[str, Any]:
+        return self.changed(self.for_training(), set())
 
     @classmethod
     def changed(cls, stored: dict[str, Any], ignoring: set[str], **usual: Any) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from skipbench.hashing import hash_code
 
 @dataclass(frozen=True)
 class Study:
-    """Its rooms are `settings`, `inputs`, `task`, `claims`, `tables`, `figures` and, if `probed`, `probes`."""
+    """Its rooms are settings, inputs, task, cost, claims, tables, figures and, if it is `probed`, probes."""
 
     name: str
     title: str

@@ -17,8 +17,9 @@ from skipbench.runs.records import plain
 from skipbench.runs.settings import BaseSettings
 from skipbench.runs.store import Slot
 from skipbench.runs.study import Study
+from skipbench.training.acceleration import can_compile
 from skipbench.training.loop import train
-from skipbench.training.process import PRECISION, THREADS
+from skipbench.training.process import THREADS
 from skipbench.training.task import Task
 
 
@@ -43,10 +44,10 @@ def train_seeds(
             if not slot.finished:
                 saved = slot.load_checkpoint() or {"history": [], "seconds": 0.0}
                 stacks[len(saved["history"])][seed] = saved
-        about = {"study": study.name, "settings": settings.for_training()}
+        label = " ".join([study.name, *(f"{key}={value}" for key, value in settings.unusual().items())])
         for epochs_done, stack in stacks.items():
             task = make_task(settings, list(stack), inputs, device)
-            _continue(task, epochs_done, list(stack.values()), [slots[s] for s in stack], about, on_progress)
+            _continue(task, epochs_done, list(stack.values()), [slots[s] for s in stack], label, on_progress)
 
 
 def _continue(
@@ -54,12 +55,14 @@ def _continue(
     epochs_done: int,
     saved: list[dict[str, Any]],
     slots: list[Slot],
-    about: dict[str, Any],
+    label: str,
     on_progress: Callable[[float], None],
 ) -> None:
     for index, run in enumerate(saved):
         if epochs_done:
             task.restore(index, run.pop("state"))
+    if compiled := task.is_long() and can_compile(task.device):
+        task.compile()
     running, clock = dict(enumerate(saved)), time.perf_counter()
     for metrics in train(task, epochs_done + 1, on_progress):
         seconds, clock = time.perf_counter() - clock, time.perf_counter()
@@ -74,9 +77,10 @@ def _continue(
                     "facts": plain(task.facts()),
                     "history": run["history"],
                     "seconds": round(run["seconds"], 2),
-                    "provenance": provenance(task.device),
+                    "provenance": provenance(task.device)
+                    | {"precision": task.precision, "compiled": compiled},
                 }
-                slots[index].finish(about, outcome, task.weights(index))
+                slots[index].finish(label, outcome, task.weights(index))
                 del running[index]
             else:
                 slots[index].save_checkpoint({**run, "state": task.state(index)})
@@ -89,7 +93,6 @@ def provenance(device: torch.device) -> dict[str, Any]:
     return {
         "device": device.type,
         "hardware": torch.cuda.get_device_name(device) if device.type == "cuda" else cpu,
-        "precision": PRECISION,
         "threads": THREADS,
         "tf32": device.type == "cuda" and torch.backends.cudnn.allow_tf32,
         "deterministic": device.type == "cpu" or torch.are_deterministic_algorithms_enabled(),

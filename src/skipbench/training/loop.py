@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import torch
 
+from skipbench.training.acceleration import captured
 from skipbench.training.seeds import derive
 from skipbench.training.task import Metrics, Task
 
@@ -17,8 +18,9 @@ def train(
         # Dropout draws from the global generator, so a task that uses it must not stack seeds.
         torch.manual_seed(derive(task.seeds[0], "dropout", epoch))
         total = torch.zeros(len(task.seeds), device=task.device)
+        step = captured(task.step, task.device)  # Anew, since a task may change its optimiser between epochs.
         for batch in task.batches(epoch):
-            total += task.step(*batch)
+            total += step(*batch)
             steps_done += 1
             on_progress(steps_done / (task.epochs * task.steps_per_epoch))
         losses = (total / task.steps_per_epoch).tolist()

@@ -6,7 +6,6 @@ import platform
 
 import torch
 
-PRECISION = "float32"
 # A run's rounding depends on its thread count, so that is fixed, and cores are filled with runs instead.
 THREADS = 1
 

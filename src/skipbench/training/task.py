@@ -2,11 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
+
+from skipbench.training.acceleration import fused
 
 Batch = tuple[Tensor, ...]
 Metrics = dict[str, Any]
@@ -19,6 +22,14 @@ class Task(ABC):
     device: torch.device
     epochs: int
     steps_per_epoch: int
+    precision = "float32"
+
+    def is_long(self) -> bool:
+        """Whether compiling pays. It goes by the settings alone, as compiled code rounds differently."""
+        return False
+
+    def compile(self) -> None:
+        raise NotImplementedError
 
     @abstractmethod
     def batches(self, epoch: int) -> Iterator[Batch]:
@@ -60,12 +71,21 @@ class ModuleTask(Task):
     @abstractmethod
     def loss(self, *batch: Tensor) -> Tensor: ...
 
+    def compile(self) -> None:
+        self.loss = fused(self.loss)  # type: ignore[method-assign]
+
     def step(self, *batch: Tensor) -> Tensor:
         rate, *inputs = batch
         for group in self.optimizer.param_groups:
             group["lr"].copy_(rate)
         self.optimizer.zero_grad()
-        loss = self.loss(*inputs)
+        lowered = self.precision == "bfloat16"
+        with (
+            torch.autocast(self.device.type, torch.bfloat16, cache_enabled=False)
+            if lowered
+            else nullcontext()
+        ):
+            loss = self.loss(*inputs)
         loss.backward()
         self.optimizer.step()
         return loss.detach()[None]

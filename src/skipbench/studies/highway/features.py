@@ -1,8 +1,11 @@
 """Image features from any timm encoder, under that encoder's own preprocessing."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,14 +17,17 @@ from skipbench.data.images import open_rgb
 from skipbench.data.source import Source
 from skipbench.errors import UserError
 from skipbench.files import write_text
+from skipbench.training.acceleration import can_compile, fused
 from skipbench.training.process import configure
 from skipbench.training.seeds import seeded
 
 STAND_IN = "test_resnet"
-IMAGES_BETWEEN_SAVES = 256
+IMAGES_BETWEEN_SAVES = 512
+VIEWS = {"centre": 1, "flipped": 2, "ten": 10}
+LEAST_VIEWS_COMPILED = 4_000
 
 
-def load_encoder(name: str, untrained: bool) -> nn.Module:
+def load_encoder(name: str, untrained: bool, weights: bool = True) -> nn.Module:
     """The encoder without its classifier; or, for the demo, a tiny random one seeded by its name."""
     import timm  # Takes seconds, and is not needed once the features are stored.
 
@@ -32,9 +38,16 @@ def load_encoder(name: str, untrained: bool) -> nn.Module:
                 STAND_IN, num_classes=0, pretrained_cfg_overlay=small, zero_init_last=False
             )
     try:
-        return timm.create_model(name, pretrained=True, num_classes=0)
+        return timm.create_model(name, pretrained=weights, num_classes=0)
     except Exception as error:  # The hub's client has many kinds, and they change with its version.
         raise UserError(f"Could not load the encoder '{name}' through timm: {error}") from error
+
+
+@cache
+def feature_size(name: str, untrained: bool) -> int:
+    with torch.device("meta"):
+        encoder: Any = load_encoder(name, untrained, weights=False)
+    return encoder.head_hidden_size
 
 
 def preprocessing(encoder: nn.Module, crops: str) -> Callable[[Image.Image], Tensor]:
@@ -57,33 +70,56 @@ def preprocessing(encoder: nn.Module, crops: str) -> Callable[[Image.Image], Ten
     return views
 
 
+class Encoder:
+    """From image files to [image, view, feature]. For `many` images, compiling the network pays."""
+
+    def __init__(self, name: str, untrained: bool, crops: str, device: torch.device, many: bool) -> None:
+        configure(device)
+        network = load_encoder(name, untrained).eval()
+        self.device, self.views = device, preprocessing(network, crops)
+        self.batch_size = max(1, (64 if device.type == "cuda" else 4) // VIEWS[crops])
+        self.network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if many and can_compile(device):
+            # Freezing folds the batch norms into the convolutions, and lays the weights out once.
+            with torch._inductor.config.patch(freezing=True):
+                self.network = fused(self.network)
+                self._encode([Image.new("RGB", (256, 256))])
+
+    def __call__(self, paths: list[Path]) -> np.ndarray:
+        batches = [paths[first : first + self.batch_size] for first in range(0, len(paths), self.batch_size)]
+        # One single-threaded batch a core: faster than sharing each batch, and the same at any core count.
+        threads = min(cpu_count(), 8) if self.device.type == "cuda" else cpu_count()
+        with ThreadPoolExecutor(threads, initializer=configure, initargs=(self.device,)) as pool:
+            return np.concatenate(
+                list(pool.map(lambda batch: self._encode(list(map(open_rgb, batch))), batches))
+            )
+
+    @torch.no_grad()
+    def _encode(self, images: list[Image.Image]) -> np.ndarray:
+        """A short batch is filled up, since compiled code takes one shape."""
+        views = [self.views(image) for image in images]
+        batch = torch.stack(views + views[:1] * (self.batch_size - len(views))).to(self.device)
+        features = self.network(batch.flatten(0, 1).contiguous(memory_format=torch.channels_last))
+        return features.unflatten(0, batch.shape[:2])[: len(images)].cpu().numpy()
+
+
 def image_features(
     out: Path, images: Source, name: str, untrained: bool, crops: str, device_type: str
 ) -> None:
     """Writes `features.npy`, [image, view, feature], going on from where an earlier try stopped."""
-    device = torch.device(device_type, 0) if device_type == "cuda" else torch.device(device_type)
-    configure(device)
-    encoder = load_encoder(name, untrained).eval().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    views = preprocessing(encoder, crops)
-
-    @torch.inference_mode()
-    def encode(paths: list[Path]) -> np.ndarray:
-        batch = torch.stack([views(open_rgb(path)) for path in paths]).to(device)
-        features = encoder(batch.flatten(0, 1).contiguous(memory_format=torch.channels_last))
-        return features.unflatten(0, batch.shape[:2]).cpu().numpy()
-
     paths, counter = images.paths, out / "done"
+    device = torch.device(device_type, 0) if device_type == "cuda" else torch.device(device_type)
+    encode = Encoder(name, untrained, crops, device, len(paths) * VIEWS[crops] >= LEAST_VIEWS_COMPILED)
     done = int(counter.read_text()) if counter.exists() else 0
     shape = (len(paths), *encode(paths[:1]).shape[1:])
-    store = np.lib.format.open_memmap(out / "features.npy", "r+" if done else "w+", np.float32, shape)
-    batch_size = max(1, (64 if device.type == "cuda" else 8) // shape[1])
-    # One single-threaded batch a core: faster than sharing each batch, and the same at any core count.
-    with ThreadPoolExecutor(min(cpu_count(), 8) if device.type == "cuda" else cpu_count()) as pool:
+    with (out / "features.npy").open("r+b" if done else "wb") as store:
+        np.lib.format.write_array_header_1_0(store, {"descr": "<f4", "fortran_order": False, "shape": shape})
+        store.seek(4 * done * shape[1] * shape[2], os.SEEK_CUR)
         for start in range(done, len(paths), IMAGES_BETWEEN_SAVES):
             chunk = paths[start : start + IMAGES_BETWEEN_SAVES]
-            batches = [chunk[first : first + batch_size] for first in range(0, len(chunk), batch_size)]
-            store[start : start + len(chunk)] = np.concatenate(list(pool.map(encode, batches)))
+            store.write(encode(chunk).tobytes())
             store.flush()
+            os.fsync(store.fileno())
             write_text(counter, str(start + len(chunk)))
             if not untrained:
                 print(f"Features from {name}: {start + len(chunk):,} of {len(paths):,} images", flush=True)

@@ -122,7 +122,7 @@ def gate_histograms(results: Results, series: dict[str, list[str]]) -> Iterator[
         axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     grid[0, 0].set_ylabel("Layer")
     figure.colorbar(image, ax=grid, label="Share of a layer's gates (%)", aspect=25)
-    caption = "A histogram a layer of the transform gates over the test set, for each family's deepest network (seed 0)."
+    caption = "Each layer's transform gates over the test set, in each family's deepest network (seed 0)."
     yield Drawing("gates", caption, figure)
 
 

@@ -3,56 +3,66 @@
 import json
 from pathlib import Path
 
-from skipbench.data import catalog
-from skipbench.data.source import Source, prepared
+from skipbench.data import catalog, raw
+from skipbench.data.source import Preparation, Source
 from skipbench.studies.highway.settings import Settings
 from skipbench.studies.highway.text import question_splits, word_vectors
 from skipbench.workspace import Workspace
 
 
-def splits(settings: Settings) -> list[str]:
-    """COCO's names of the training splits, then of the tested one."""
+def splits(settings: Settings) -> dict[str, int | None]:
+    """COCO's names of the training splits, then of the tested one, with the most images to take of each."""
     training = ["train2014", "val2014"] if settings.train_on == "train_val" else ["train2014"]
-    return [*training, "val2014" if settings.test_on == "val" else "test2015"]
+    return dict.fromkeys(training, settings.train_images) | {settings.tested_split: settings.test_images}
+
+
+def wanted(settings: Settings) -> list[catalog.Wanted]:
+    files = [catalog.vectors(settings.vector_file)]
+    for split, count in splits(settings).items():
+        files += [*catalog.questions(settings.dataset, split), catalog.coco(settings.dataset, split, count)]
+    return files
 
 
 def locate(settings: Settings, workspace: Workspace) -> dict[str, Source]:
-    sources = {s: catalog.locate_questions(workspace, settings.dataset, s, False) for s in splits(settings)}
-    images = json.loads((_questions(settings, sources, workspace) / "images.json").read_bytes())
+    sources = {
+        split: raw.locate_files(workspace, catalog.questions(settings.dataset, split))
+        for split in splits(settings)
+    }
+    images = json.loads((_questions(settings, sources, workspace).run() / "images.json").read_bytes())
     for split, files in images.items():
-        sources[f"images_{split}"] = catalog.locate_coco(workspace, settings.dataset, split, files)
-    return sources | {"vectors": catalog.locate_vectors(workspace, settings.vector_file)}
+        sources[f"images_{split}"] = raw.locate_coco(workspace, settings.dataset, split, files)
+    return sources | {"vectors": raw.locate_files(workspace, [catalog.vectors(settings.vector_file)])}
 
 
-def prepare(
+def preparations(
     settings: Settings, sources: dict[str, Source], workspace: Workspace, device: str
-) -> dict[str, Path]:
+) -> dict[str, Preparation]:
     data = _questions(settings, sources, workspace)
-    vocabulary = json.loads((data / "vocabulary.json").read_bytes())
-    inputs = {"data": data, "vectors": prepared(workspace.data, word_vectors, sources["vectors"], vocabulary)}
+    vocabulary = json.loads((data.run() / "vocabulary.json").read_bytes())
+    steps = {
+        "data": data,
+        "vectors": Preparation(workspace.data, word_vectors, sources["vectors"], vocabulary),
+    }
     for split in splits(settings):
-        crops = "centre" if split == splits(settings)[-1] else settings.train_crops
-        inputs[split] = features(settings, sources[f"images_{split}"], crops, workspace, device)
-    return inputs
+        crops = "centre" if split == settings.tested_split else settings.train_crops
+        steps[split] = features(settings, sources[f"images_{split}"], crops, workspace.data, device)
+    return steps
 
 
 def locate_for_probes(settings: Settings, workspace: Workspace) -> dict[str, Source]:
-    if not settings.multiple_choice:
-        return {}
-    return {"choices": catalog.locate_questions(workspace, settings.dataset, splits(settings)[-1], True)}
+    choices = catalog.questions(settings.dataset, settings.tested_split, multiple_choice=True)
+    return {"choices": raw.locate_files(workspace, choices)} if settings.multiple_choice else {}
 
 
-def features(settings: Settings, images: Source, crops: str, workspace: Workspace, device: str) -> Path:
+def features(settings: Settings, images: Source, crops: str, data: Path, device: str) -> Preparation:
     from skipbench.studies.highway.features import image_features  # Locating files must not wait for torch.
 
-    return prepared(
-        workspace.data, image_features, images, settings.encoder, settings.untrained_encoder, crops, device
+    return Preparation(
+        data, image_features, images, settings.encoder, settings.untrained_encoder, crops, device
     )
 
 
-def _questions(settings: Settings, sources: dict[str, Source], workspace: Workspace) -> Path:
-    names = splits(settings)
-    limits = [*[settings.train_images] * (len(names) - 1), settings.test_images]
-    return prepared(
-        workspace.data, question_splits, names, limits, settings.holdout, *(sources[n] for n in names)
-    )
+def _questions(settings: Settings, sources: dict[str, Source], workspace: Workspace) -> Preparation:
+    limits = splits(settings)
+    arguments = list(limits), list(limits.values()), settings.holdout, *(sources[split] for split in limits)
+    return Preparation(workspace.data, question_splits, *arguments)

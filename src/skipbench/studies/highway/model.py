@@ -150,7 +150,7 @@ class HighwayVQA(nn.Module):
         return self.classifier(self.dropout(x))
 
     def slide_parameters(self) -> int:
-        """As the slides count: the dense layers of the question's projection, the stack and the classifier."""
+        """As the slides count: the dense layers of the question's projection, the stack and classifier."""
         parts = nn.ModuleList([self.question, self.layers, self.classifier])
         dense = [module for module in parts.modules() if isinstance(module, nn.Linear)]
         return sum(parameter.numel() for module in dense for parameter in module.parameters())

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from skipbench.data.source import prepared
+from skipbench.data.source import Preparation
 from skipbench.errors import UserError
 from skipbench.runs.probes import Probe, Trained
 from skipbench.studies.highway import inputs
@@ -36,12 +36,14 @@ def plan(configs: dict[str, Settings], trained: list[Trained]) -> Iterator[Probe
 def prepare(probe: Probe, workspace: Workspace, device: str) -> dict[str, Path]:
     folders = {}
     for number, settings in enumerate(each.settings for each in probe.runs):
-        tested = inputs.splits(settings)[-1]
+        tested = settings.tested_split
         if settings.ten_crops:
             images = inputs.locate(settings, workspace)[f"images_{tested}"]
-            folders[f"ten_crops_{number}"] = inputs.features(settings, images, "ten", workspace, device)
+            folders[f"ten_crops_{number}"] = inputs.features(
+                settings, images, "ten", workspace.data, device
+            ).run()
         for source in inputs.locate_for_probes(settings, workspace).values():
-            folders["choices"] = prepared(workspace.data, question_choices, source, tested)
+            folders["choices"] = Preparation(workspace.data, question_choices, source, tested).run()
     return folders
 
 

@@ -4,7 +4,17 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from skipbench.runs.settings import BaseSettings, BatchSize, Count, Epochs, Layers, Multiplier, Rate, Share
+from skipbench.runs.settings import (
+    BaseSettings,
+    BatchSize,
+    Count,
+    Epochs,
+    Layers,
+    Multiplier,
+    Precision,
+    Rate,
+    Share,
+)
 
 Optimizer = Literal["rmsprop", "adam", "sgd"]
 
@@ -51,6 +61,7 @@ class Settings(BaseSettings):
     switch_at: Share | None = None
     second_optimizer: Optimizer = "sgd"
     second_learning_rate: Rate = 0.01
+    precision: Precision = "float32"
     member: int = Field(0, ge=0, le=100)
 
     filter_share: float | None = Field(None, gt=0, le=1)
@@ -61,6 +72,10 @@ class Settings(BaseSettings):
     @property
     def vector_file(self) -> str:
         return "glove_50" if self.glove_50_only else self.vectors
+
+    @property
+    def tested_split(self) -> str:
+        return "val2014" if self.test_on == "val" else "test2015"
 
     @model_validator(mode="after")
     def _agrees(self) -> Self:

@@ -60,7 +60,7 @@ def tables(results: Results, everything: AllResults) -> Iterator[Table]:
         note = "The slides' row is on test-standard, which cannot be scored here."
         rows = [_by_type(results, c, *each) for c in members(results) for each in MEMBER_VARIANTS.items()]
         rows += [_by_type(results, "ensemble", *each) for each in ENSEMBLE_VARIANTS.items()]
-        caption = f"Open-ended, in percent. Distillation is transductive: it sees the test questions, unlabelled. {note}"
+        caption = f"Open-ended, in percent. Distillation sees the test questions, unlabelled. {note}"
         yield Table(
             "open_ended", caption, with_baselines([*filter(None, rows), _slides("open-ended")], "All")
         )

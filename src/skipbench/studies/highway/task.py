@@ -17,9 +17,16 @@ from skipbench.studies.highway.model import Design, HighwayVQA
 from skipbench.studies.highway.questions import NO_TARGET, Questions, Split
 from skipbench.studies.highway.scoring import metric_name, score
 from skipbench.studies.highway.settings import Settings
+from skipbench.training.acceleration import use_onednn
 from skipbench.training.batches import shuffled
 from skipbench.training.seeds import derive, generator, seeded
 from skipbench.training.task import Batch, Metrics, ModuleTask, count_parameters, make_optimizer
+
+
+def design(settings: Settings, image_size: int, answers: int) -> Design:
+    shared: dict[str, Any] = {field.name: getattr(settings, field.name, None) for field in fields(Design)}
+    size = max(1, round(image_size * settings.width_scale))
+    return Design(**shared | {"image_size": image_size, "size": size, "answers": answers})
 
 
 def learning_rates(settings: Settings, steps_per_epoch: int, first_epochs: int) -> Tensor:
@@ -54,12 +61,12 @@ class StudyTask(ModuleTask):
         )
         self.rates = learning_rates(settings, self.steps_per_epoch, self.first_epochs).to(device)
 
-        image_size = self.data.train.features.shape[-1]
-        shared = {field.name: getattr(settings, field.name, None) for field in fields(Design)}
-        sizes = {"image_size": image_size, "size": max(1, round(image_size * settings.width_scale))}
-        design: dict[str, Any] = shared | sizes | {"answers": len(self.data.answers)}
+        shape = design(settings, self.data.train.features.shape[-1], len(self.data.answers))
         with seeded(*self.seeds, "weights"):
-            self.model = HighwayVQA(Design(**design), self.data.vectors).to(device)
+            self.model = HighwayVQA(shape, self.data.vectors).to(device)
+        self.precision = settings.precision
+        if self.precision == "float32":
+            use_onednn(self.model)
         self.optimizer, self.switched = make_optimizer(settings.optimizer, self.model, device), False
 
     def batches(self, epoch: int) -> Iterator[Batch]:
@@ -133,7 +140,5 @@ class StudyTask(ModuleTask):
         super().restore(index, state)
 
     def switch_optimizer(self) -> None:
-        self.optimizer, self.switched = (
-            make_optimizer(self.settings.second_optimizer, self.model, self.device),
-            True,
-        )
+        self.optimizer = make_optimizer(self.settings.second_optimizer, self.model, self.device)
+        self.switched = True

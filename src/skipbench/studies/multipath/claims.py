@@ -9,9 +9,9 @@ from skipbench.report.verdicts import Check, Claim, Recipe, beats, positive
 from skipbench.studies.multipath.settings import Settings
 
 SUMMARY = (
-    "Tissera, Vithanage, Wijesinghe, Kahatapitiya, Fernando and Rodrigo split a CNN into parallel paths, joined "
-    "by gates that depend on the image, and report that this beats widening, deepening and other adaptive "
-    "methods. Every rival here is trained under the same recipe."
+    "Tissera, Vithanage, Wijesinghe, Kahatapitiya, Fernando and Rodrigo split a CNN into parallel paths, "
+    "joined by gates that depend on the image, and report that this beats widening, deepening and other "
+    "adaptive methods. Every rival here is trained under the same recipe."
 )
 CNN, CIFAR10 = "multipath_cnn", "multipath_cifar10"
 LEAST_RIVAL_SIZE = 0.95
@@ -132,7 +132,7 @@ CLAIMS = [
     ),
     Claim(
         "Deep gates follow the class more than shallow ones",
-        "The share of the gates' variance that lies between classes: the last cross-connection minus the first.",
+        "The share of the gates' variance between classes: the last cross-connection minus the first.",
         0.05,
         deep_gates_follow_class,
     ),
@@ -146,7 +146,7 @@ CLAIMS = [
 QUESTIONS = [
     Claim(
         "Is it the gates that help, or only the second path?",
-        "Points of final test accuracy over the same two paths with fixed, equal gates, and with no connections.",
+        "Points of final test accuracy over two paths with fixed, equal gates, and with no connections.",
         None,
         against(
             (CIFAR10, "resnet20_2", "resnet20_2_uniform"), (CIFAR10, "resnet20_2", "resnet20_2_unconnected")

@@ -13,25 +13,10 @@ from skipbench.report.style import new_figure, save
 from skipbench.studies.multipath import gates
 from skipbench.studies.multipath.images import Images
 from skipbench.studies.multipath.model import MultiPath
+from skipbench.studies.multipath.names import class_names
 
-IMAGENETTE = {
-    "n01440764": "tench",
-    "n02102040": "English springer",
-    "n02979186": "cassette player",
-    "n03000684": "chain saw",
-    "n03028079": "church",
-    "n03394916": "French horn",
-    "n03417042": "garbage truck",
-    "n03425413": "gas pump",
-    "n03445777": "golf ball",
-    "n03888257": "parachute",
-}
 EXTREMES = 6
 PITCH, SPAN, RADIUS = 3.3, 1.7, 0.17
-
-
-def class_names(classes: list[str]) -> list[str]:
-    return [IMAGENETTE.get(name, name) for name in classes]
 
 
 def default_routing_images(images: Images) -> tuple[Tensor, list[str]]:

@@ -31,7 +31,7 @@ def trace(model: MultiPath, images: Tensor) -> list[Crossing]:
     def record(connection: CrossConnection, arguments: tuple[list[Tensor]]) -> None:
         crossings.append(Crossing(arguments[0], connection.logits(arguments[0])))
 
-    hooks = [connection.register_forward_pre_hook(record) for connection in model.connections]  # type: ignore[arg-type]
+    hooks = [connection.register_forward_pre_hook(record) for connection in model.connections]
     model(images)
     for hook in hooks:
         hook.remove()

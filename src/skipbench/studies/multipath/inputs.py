@@ -2,28 +2,32 @@
 
 from pathlib import Path
 
-from skipbench.data import catalog
+from skipbench.data import catalog, raw
 from skipbench.data.cifar import cifar_arrays
 from skipbench.data.images import folder_arrays
-from skipbench.data.source import Source, describe, prepared
+from skipbench.data.source import Preparation, Source, describe
 from skipbench.errors import UserError
 from skipbench.studies.multipath.settings import Settings
 from skipbench.workspace import Workspace
 
 
+def wanted(settings: Settings) -> list[catalog.Wanted]:
+    return catalog.cifar(settings.dataset) if settings.is_cifar else [catalog.image_folder(settings.dataset)]
+
+
 def locate(settings: Settings, workspace: Workspace) -> dict[str, Source]:
     if settings.is_cifar:
-        return {"data": catalog.locate_cifar(workspace, settings.dataset)}
-    return {"data": catalog.locate_image_folder(workspace, settings.dataset, settings.classes)}
+        return {"data": raw.locate_files(workspace, wanted(settings))}
+    return {"data": raw.locate_image_folder(workspace, settings.dataset, settings.classes)}
 
 
-def prepare(
+def preparations(
     settings: Settings, sources: dict[str, Source], workspace: Workspace, device: str
-) -> dict[str, Path]:
-    limits = settings.train_images, settings.test_images
+) -> dict[str, Preparation]:
+    data, limits = sources["data"], (settings.train_images, settings.test_images)
     if settings.is_cifar:
-        return {"data": prepared(workspace.data, cifar_arrays, sources["data"], *limits)}
-    return {"data": prepared(workspace.data, folder_arrays, sources["data"], settings.stored_size, *limits)}
+        return {"data": Preparation(workspace.data, cifar_arrays, data, *limits)}
+    return {"data": Preparation(workspace.data, folder_arrays, data, settings.stored_size, *limits)}
 
 
 def locate_for_probes(settings: Settings, workspace: Workspace) -> dict[str, Source]:

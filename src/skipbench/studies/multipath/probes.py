@@ -11,11 +11,12 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from skipbench.data.images import read_square
-from skipbench.data.source import Source, prepared
+from skipbench.data.source import Preparation, Source
 from skipbench.runs.probes import Probe, Trained
-from skipbench.studies.multipath import examples, gates, inputs
+from skipbench.studies.multipath import gates, inputs
 from skipbench.studies.multipath.images import Images
 from skipbench.studies.multipath.model import MultiPath
+from skipbench.studies.multipath.names import class_names
 from skipbench.studies.multipath.settings import Settings
 from skipbench.studies.multipath.size import main_layers
 from skipbench.studies.multipath.task import accuracies, build_model
@@ -45,13 +46,13 @@ def prepare(probe: Probe, workspace: Workspace, device: str) -> dict[str, Path]:
     settings = probe.runs[0].settings
     sources = inputs.locate_for_probes(settings, workspace) if probe.measure is example_images else {}
     return {
-        name: prepared(workspace.data, named_images, source, settings.stored_size, source.files)
+        name: Preparation(workspace.data, named_images, source, settings.stored_size, source.files).run()
         for name, source in sources.items()
     }
 
 
 def named_images(out: Path, source: Source, size: int, names: tuple[str, ...]) -> None:
-    images = np.stack([read_square(path, size) for path in source.paths])
+    images = np.stack([read_square(path, size, upright=True) for path in source.paths])
     np.savez(out / "images.npz", images=images, names=[Path(name).stem for name in names])
 
 
@@ -117,7 +118,7 @@ def path_similarity(probe: Probe, out: Path, device: torch.device) -> dict[str, 
 def gate_histograms(probe: Probe, out: Path, device: torch.device) -> dict[str, Any]:
     model, images = _load(probe, device)
     labels, tested = images.labels["test"], gates.all_gates(model, images.test_batches())
-    names = examples.class_names(images.classes)[:CLASSES_SHOWN]
+    names = class_names(images.classes)[:CLASSES_SHOWN]
     by_class = {
         name: _histograms({label: tested[number][labels == n, 0, 0] for n, label in enumerate(names)})
         for name, number in [("shallow", gates.SHALLOW), ("deep", gates.DEEP)]
@@ -149,6 +150,8 @@ def _histograms(groups: dict[str, Tensor]) -> dict[str, Any]:
 
 
 def example_images(probe: Probe, out: Path, device: torch.device) -> dict[str, Any]:
+    from skipbench.studies.multipath import examples  # No other probe should wait for matplotlib.
+
     model, images = _load(probe, device)
     if "routing" in probe.inputs:
         named = np.load(probe.inputs["routing"] / "images.npz")

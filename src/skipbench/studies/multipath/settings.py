@@ -4,10 +4,11 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from skipbench.runs.settings import BaseSettings, BatchSize, Count, Epochs, Multiplier, Rate, Share
+from skipbench.runs.settings import BaseSettings, BatchSize, Count, Epochs, Multiplier, Precision, Rate, Share
 
 Network = Literal[
-    "basecnn", "deepcnn", "vgg13", "resnet20", "resnet32", "resnet56", "resnet110", "resnet18", "resnet34", "resnet50"
+    "basecnn", "deepcnn", "vgg13",
+    "resnet20", "resnet32", "resnet56", "resnet110", "resnet18", "resnet34", "resnet50"
 ]  # fmt: skip
 LEAST_IMAGE_SIZE = 32
 
@@ -34,6 +35,7 @@ class Settings(BaseSettings):
     weight_decay: Share = 1e-4
     decay_at: list[Share] = Field([0.4286, 0.7143], max_length=100)
     warmup_steps: int = Field(0, ge=0, le=1_000_000)
+    precision: Precision = "float32"
 
     gate_figures: bool = False
     routing_images: Annotated[list[str], Field(min_length=1, max_length=8)] | None = None

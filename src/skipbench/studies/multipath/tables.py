@@ -19,7 +19,7 @@ def tables(results: Results, everything: AllResults) -> Iterator[Table]:
     )
     if rows := [row for config in results.trained if (row := _gates(results, config))]:
         caption = (
-            "Inside the networks. Spread is the gates' standard deviation over the test images, at each connection "
+            "Spread is the gates' standard deviation over the test images, at each connection "
             "from the expander (0) on. Class share is the part of their variance that lies between classes."
         )
         yield Table("gates", caption, rows)

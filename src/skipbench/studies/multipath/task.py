@@ -18,6 +18,7 @@ from skipbench.training.seeds import generator, seeded
 from skipbench.training.task import Batch, Metrics, ModuleTask, count_parameters, make_optimizer
 
 CIFAR_SHIFT = 4
+LEAST_IMAGES_COMPILED = 200_000
 
 
 def build_model(settings: Settings, classes: int) -> MultiPath:
@@ -51,6 +52,7 @@ class StudyTask(ModuleTask):
         self, settings: Settings, seeds: list[int], inputs: dict[str, Path], device: torch.device
     ) -> None:
         self.settings, self.seeds, self.device = settings, seeds, device
+        self.precision = settings.precision
         self.images = Images(settings, inputs["data"], device)
         count = len(self.images.labels["train"])
         if count < settings.batch_size:
@@ -64,6 +66,9 @@ class StudyTask(ModuleTask):
             self.model = build_model(settings, len(self.images.classes))
         self.model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimizer = make_optimizer("sgd", self.model, device, settings.weight_decay)
+
+    def is_long(self) -> bool:
+        return self.epochs * self.steps_per_epoch * self.settings.batch_size >= LEAST_IMAGES_COMPILED
 
     def batches(self, epoch: int) -> Iterator[Batch]:
         self.model.train()
@@ -91,10 +96,8 @@ class StudyTask(ModuleTask):
     @torch.no_grad()
     def finish_epoch(self, epoch: int) -> list[Metrics]:
         self.model.eval()
-        logits, labels = (
-            torch.cat([self.model(b) for b in self.images.test_batches()]),
-            self.images.labels["test"],
-        )
+        logits = torch.cat([self.model(batch) for batch in self.images.test_batches()])
+        labels = self.images.labels["test"]
         return [{"loss": cross_entropy(logits, labels).item(), **accuracies(logits, labels)}]
 
     def facts(self) -> Metrics:

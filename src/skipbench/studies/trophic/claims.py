@@ -142,8 +142,8 @@ def deep_or_shallow(results: AllResults) -> list[Check]:
 QUESTIONS = [
     Claim(
         "Is all-to-all slow because it is harder to search, or because most of its weights move at once?",
-        "Points of early accuracy. The first gap is the cost of moving so many. The other two are the cost of the "
-        "larger space, with equally many weights moved and with none.",
+        "Points of early accuracy. The first gap is the cost of moving so many. The other two are the "
+        "cost of the larger space, with equally many weights moved and with none.",
         None,
         search_or_churn,
     ),

@@ -18,7 +18,7 @@ def early(run: Run, metric: str = "accuracy") -> float | None:
 def threshold(results: AllResults) -> float | None:
     """The plain network's own final accuracy: the poster's 74% is out of reach on less data."""
     final = results["trophic_connectivity"].final("plain").interval
-    return final and final.mean
+    return final.mean if final else None
 
 
 def epochs_to_reach(accuracies: Sequence[float], target: float) -> float:

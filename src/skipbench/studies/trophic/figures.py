@@ -66,8 +66,8 @@ def beside_the_poster(results: Results) -> Drawing:
     grid[0, 1].set_title("Poster: 112,800 official training images")
     plots.legend(figure)
     caption = (
-        f"Our curves, tested on {data.test:,} {data.origin} images, beside the poster's, tested on the official "
-        f"{TEST_IMAGES:,}. Levels are comparable only on the same data. {plots.INTERVALS}"
+        f"Our curves, tested on {data.test:,} {data.origin} images, beside the poster's, tested on the "
+        f"official {TEST_IMAGES:,}. Levels are comparable only on the same data. {plots.INTERVALS}"
     )
     return Drawing("convergence", caption, figure)
 

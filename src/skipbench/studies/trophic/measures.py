@@ -22,8 +22,8 @@ def trophic_levels(graph: Any) -> np.ndarray:
     )
     if len(cut_off := np.flatnonzero(np.isinf(distances))):
         raise ValueError(
-            f"The graph has no trophic levels: no node without inputs leads to nodes {cut_off[:10].tolist()}. "
-            "F0 is defined all the same"
+            "The graph has no trophic levels: no node without inputs leads to nodes "
+            f"{cut_off[:10].tolist()}. F0 is defined all the same"
         )
     scale = np.where(inflow > 0, inflow, 1)
     return np.atleast_1d(spsolve((sparse.diags_array(scale) - edges.T).tocsc(), scale))

@@ -31,6 +31,9 @@ class Settings(BaseSettings):
     def hidden_width(self) -> int:
         return max(1, round(self.width * self.width_scale))
 
+    def widths(self, classes: int) -> list[int]:
+        return [self.components, *[self.hidden_width] * self.hidden_layers, classes]
+
     @model_validator(mode="after")
     def _fits(self) -> Self:
         weights = len(blocks(self.connectivity, self.hidden_layers + 1, self.period)) * self.hidden_width**2

@@ -6,6 +6,7 @@ pass is written out, and each seed's weights lie in one row, which the optimiser
 
 import math
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -30,15 +31,19 @@ class Stack:
         self.transposed = [matrix.mT for matrix in self.matrices]
 
         # The blocks are in order of source, so each source layer's weights are one stretch of the row.
-        self.layer_sizes = [0] * (len(self.widths) - 1)
+        # Cut into equal pieces, each inside one stretch, the row takes all layers' betas in one broadcast.
+        self.piece = math.gcd(*self.sizes)
+        self.layer_pieces = [0] * (len(self.widths) - 1)
         for (source, _), size in zip(self.blocks, self.sizes, strict=True):
-            self.layer_sizes[source] += size
+            self.layer_pieces[source] += size // self.piece
+        self.layer_of_piece = torch.repeat_interleave(torch.tensor(self.layer_pieces)).to(device)
         self.state = {name: torch.zeros_like(self.weight) for name in yamadam.MOMENTS}
         self.state |= {
-            name: self.weight.new_zeros(len(networks), len(self.layer_sizes)) for name in ("beta", "moved")
+            name: self.weight.new_zeros(len(networks), len(self.layer_pieces)) for name in ("beta", "moved")
         }
-        betas = self.state["beta"].split(1, dim=1)
-        self.betas = [beta.expand(-1, size) for beta, size in zip(betas, self.layer_sizes, strict=True)]
+        moments = {name: self.pieces(self.state[name]) for name in yamadam.MOMENTS}
+        self.updated = self.pieces(self.weight), self.pieces(self.gradient), self.pieces(self.mask), moments
+        self.update = yamadam.update
 
     def split(self, rows: Tensor) -> list[Tensor]:
         """Views of the rows as one matrix a block."""
@@ -47,9 +52,12 @@ class Stack:
             for part, shape in zip(rows.split(self.sizes, -1), self.shapes, strict=True)
         ]
 
-    def by_layer(self, rows: Tensor) -> Tensor:
-        """[seed, source layer] sums."""
-        return torch.stack([part.sum(1) for part in rows.split(self.layer_sizes, 1)], 1)
+    def pieces(self, rows: Tensor) -> Tensor:
+        return rows.unflatten(1, (-1, self.piece))
+
+    def by_layer(self, values: Tensor) -> Tensor:
+        """From one value a piece to [seed, source layer] sums."""
+        return torch.stack([part.sum(1) for part in values.split(self.layer_pieces, 1)], 1)
 
     def forward(self, inputs: Tensor) -> list[Tensor]:
         """Every layer's activations, for [seed, batch, feature] inputs."""
@@ -57,9 +65,9 @@ class Stack:
         for (source, target), matrix in zip(self.blocks, self.matrices, strict=True):
             # A source's first block is its link in the chain, and by then its own sum is whole.
             if source and target == source + 1:
-                layers[source].tanh_()
+                _tanh_(layers[source])
             _accumulate(layers, target, layers[source], matrix)
-        layers[len(self.widths) - 1].tanh_()
+        _tanh_(layers[len(self.widths) - 1])
         return [layers[layer] for layer in range(len(self.widths))]
 
     def backward(self, layers: list[Tensor], output_gradient: Tensor) -> None:
@@ -76,8 +84,16 @@ class Stack:
         torch.cat(gradients[::-1], 1, out=self.gradient)
 
     def optimise(self) -> None:
-        yamadam.update(self.weight, self.gradient, self.mask, self.state, torch.cat(self.betas, 1))
-        yamadam.adapt(self.state, self.by_layer(self.state["last_step"].abs()))
+        beta = self.state["beta"].index_select(1, self.layer_of_piece)[:, :, None]
+        yamadam.adapt(self.state, self.by_layer(self.update(*self.updated, beta)))
+
+
+def _tanh_(values: Tensor) -> None:
+    """On a CPU, NumPy's is several times as fast as the MKL one that torch calls."""
+    if values.is_cpu:
+        np.tanh(array := values.numpy(), out=array)
+    else:
+        values.tanh_()
 
 
 def _accumulate(sums: dict[int, Tensor], layer: int, left: Tensor, right: Tensor) -> None:

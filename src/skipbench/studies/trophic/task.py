@@ -16,10 +16,12 @@ from skipbench.studies.trophic.model import TrophicNetwork
 from skipbench.studies.trophic.rewiring import rewire
 from skipbench.studies.trophic.settings import Settings
 from skipbench.studies.trophic.stack import Stack
+from skipbench.training.acceleration import fused
 from skipbench.training.seeds import generator, seeded
 from skipbench.training.task import Batch, Metrics, Task
 
 TEST_BATCH = 1024
+LEAST_STEPS_COMPILED = 10_000
 
 
 class StudyTask(Task):
@@ -35,12 +37,7 @@ class StudyTask(Task):
         )
         self.data = about(inputs["data"])
         self.targets = torch.eye(self.data["classes"], device=device)
-        widths = [
-            settings.components,
-            *[settings.hidden_width] * settings.hidden_layers,
-            self.data["classes"],
-        ]
-        networks = []
+        widths, networks = settings.widths(self.data["classes"]), []
         for seed in seeds:
             with seeded(seed, "weights"):
                 networks.append(
@@ -48,6 +45,12 @@ class StudyTask(Task):
                 )
         self.active = sum(int(mask.sum()) for mask in networks[0].masks)
         self.stack = Stack(networks, device)
+
+    def is_long(self) -> bool:
+        return self.epochs * self.steps_per_epoch >= LEAST_STEPS_COMPILED
+
+    def compile(self) -> None:
+        self.stack.update = fused(self.stack.update)
 
     def batches(self, epoch: int) -> Iterator[Batch]:
         """Drawn with replacement, so an epoch has the same number of steps on any amount of data."""
@@ -71,16 +74,14 @@ class StudyTask(Task):
         stack, count = self.stack, len(self.seeds)
         parts = self.test_inputs.split(TEST_BATCH)
         outputs = torch.cat([stack.forward(part.expand(count, -1, -1))[-1] for part in parts], 1)
-        norms = stack.by_layer((stack.gradient * stack.mask).square()).sqrt()
-        metrics = []
+        norms = stack.by_layer(stack.pieces(stack.gradient * stack.mask).square().sum(2)).sqrt()
+        right, metrics = (outputs.argmax(2) == self.test_labels).sum(1).tolist(), []
         for index in range(count):
             graph = neuron_graph(stack.widths, stack.blocks, stack.split(stack.mask[index].cpu()))
             metrics.append(
                 {
                     "loss": (outputs[index] - self.targets[self.test_labels]).square().sum(1).mean().item(),
-                    "accuracy": 100
-                    * int((outputs[index].argmax(1) == self.test_labels).sum())
-                    / outputs.shape[1],
+                    "accuracy": 100 * right[index] / outputs.shape[1],
                     "q": incoherence_q(graph),
                     "f0": incoherence_f0(graph),
                     "active_weights": graph.nnz,

@@ -14,8 +14,11 @@ MOMENTS = ("mean", "variance", "step_square", "last_step")
 
 def update(
     weight: Tensor, gradient: Tensor, mask: Tensor | None, state: dict[str, Tensor], beta: Tensor
-) -> None:
-    """One step, in place. The gradient's moments follow masked positions too; the weights there stay."""
+) -> Tensor:
+    """One step, in place. The gradient's moments follow masked positions too; the weights there stay.
+
+    Returns the absolute step, summed over the last axis.
+    """
     mean, variance, step_square, step = (state[name] for name in MOMENTS)
     rate = 1 - beta
     variance.lerp_((gradient - mean).square_(), rate)
@@ -25,6 +28,7 @@ def update(
     if mask is not None:
         step.mul_(mask)
     weight.sub_(step)
+    return step.abs().sum(-1)
 
 
 def adapt(state: dict[str, Tensor], moved: Tensor) -> None:
@@ -57,8 +61,7 @@ class YamAdam(Optimizer):
                     state = self.state[weight]
                     if "last_step" not in state:
                         state.update({name: torch.zeros_like(weight) for name in MOMENTS})
-                    update(weight, weight.grad, mask, state, shared["beta"])
-                    moved += state["last_step"].abs().sum()
+                    moved += update(weight, weight.grad, mask, state, shared["beta"]).sum()
             adapt(shared, moved)
         return loss
 

@@ -2,11 +2,12 @@
 
 import sys
 import time
-from datetime import timedelta
 from typing import Self
 
 from rich import progress as bars
 from rich.console import Console
+
+from skipbench.units import duration
 
 SECONDS_BETWEEN_LINES = 30
 
@@ -28,10 +29,11 @@ class Progress:
         )
         self.overall = self.bars.add_task(title, total=jobs)
         self.running: dict[str, bars.Task] = {}
+        self.started: dict[str, float] = {}
         self.last_line = time.monotonic()
 
     def __enter__(self) -> Self:
-        print(f"{self.title}: {self.jobs} to do", flush=True)
+        print(self.title, flush=True)
         self.bars.start()
         return self
 
@@ -41,30 +43,29 @@ class Progress:
 
     def start(self, label: str) -> None:
         self.bars.add_task(f"  {label}", total=1)
-        self.running[label] = self.bars.tasks[-1]
+        self.running[label], self.started[label] = self.bars.tasks[-1], time.monotonic()
 
     def update(self, label: str, share: float) -> None:
         task = self.running[label]
         # The first report says where a resumed run starts, which is no measure of speed.
-        (self.bars.update if task.completed else self.bars.reset)(task.id, completed=share)
+        if not task.completed:
+            self.bars.reset(task.id, completed=share)  # type: ignore[arg-type]
+        self.bars.update(task.id, completed=share)
         self.bars.update(
             self.overall, completed=self.finished + sum(t.completed for t in self.running.values())
         )
         if self.bars.disable and time.monotonic() - self.last_line > SECONDS_BETWEEN_LINES:
             self.last_line = time.monotonic()
             for name, task in self.running.items():
-                left = _clock(task.time_remaining) if task.time_remaining is not None else "unknown time"
+                left = duration(task.time_remaining) if task.time_remaining is not None else "unknown time"
                 print(f"  {name}: {task.percentage:.0f}%, {left} left", flush=True)
 
     def finish(self, label: str, failed: bool) -> None:
-        task = self.running.pop(label)
+        """A cluster's jobs are seen only when they finish."""
         self.finished += 1
-        self.bars.remove_task(task.id)
+        self.bars.update(self.overall, completed=self.finished)
         outcome = "FAILED" if failed else "done"
-        print(
-            f"  [{self.finished}/{self.jobs}] {label}: {outcome} in {_clock(task.elapsed or 0)}", flush=True
-        )
-
-
-def _clock(seconds: float) -> str:
-    return str(timedelta(seconds=round(seconds)))
+        if label in self.running:
+            self.bars.remove_task(self.running.pop(label).id)
+            outcome += f" in {duration(time.monotonic() - self.started[label])}"
+        print(f"  [{self.finished}/{self.jobs}] {label}: {outcome}", flush=True)
