@@ -38,19 +38,24 @@ def hash_code(*modules: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def _parse(source: str) -> tuple[str, tuple[str, ...]]:
-    """The code without its prose, and every name it imports that may be a module."""
-    tree = ast.parse(source)
+def _parse(source: str) -> tuple[str, list[str]]:
+    """A hash of the code without its prose, and every name it imports that may be a module."""
     imported: list[str] = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-            node.body = [statement for statement in node.body if not _is_docstring(statement)]
-        elif isinstance(node, ast.Import):
-            imported += [alias.name for alias in node.names]
+
+    def plain(node: object) -> object:
+        """Empty fields are left out, since each Python version adds some."""
+        if isinstance(node, list):
+            return [plain(item) for item in node if not _is_docstring(item)]
+        if not isinstance(node, ast.AST):
+            return repr(node)
+        if isinstance(node, ast.Import):
+            imported.extend(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:
-            imported += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return ast.unparse(tree), tuple(imported)
+            imported.extend([node.module, *(f"{node.module}.{alias.name}" for alias in node.names)])
+        return [type(node).__name__, {k: plain(v) for k, v in ast.iter_fields(node) if v not in (None, [])}]
+
+    return hash_value(plain(ast.parse(source))), imported
 
 
-def _is_docstring(statement: ast.stmt) -> bool:
+def _is_docstring(statement: object) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)

@@ -46,10 +46,9 @@ def obtain(workspace: Workspace, wanted: Wanted) -> Path:
         return found
     if wanted.remote is None:
         raise UserError(f"{wanted.dataset} needs a login to download. Put its train/ and val/ in {folder}")
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".lock"):
+    with _getting(workspace, wanted.remote, folder):
         if not find(folder, wanted.names):
-            archive = find(folder, [wanted.remote.name]) or _fetch(workspace, wanted.remote, folder)
+            archive = find(folder, [wanted.remote.name]) or fetch(wanted.remote, folder)
             if wanted.members:
                 unpack(archive, folder, wanted.members)
     if found := find(folder, wanted.names):
@@ -57,10 +56,12 @@ def obtain(workspace: Workspace, wanted: Wanted) -> Path:
     raise UserError(f"Neither {folder} nor {wanted.remote.name} holds {wanted.names[0]}")
 
 
-def _fetch(workspace: Workspace, remote: Remote, folder: Path) -> Path:
-    if workspace.offline and not (folder / remote.name).exists():
+def _getting(workspace: Workspace, remote: Remote, folder: Path) -> FileLock:
+    """The lock under which one job at a time adds to a folder."""
+    if workspace.offline and not find(folder, [remote.name]):
         raise UserError(f"{folder / remote.name} is missing, and downloads are off. It is at {remote.url}")
-    return fetch(remote, folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / ".lock")
 
 
 def locate_files(workspace: Workspace, wanted: list[Wanted]) -> Source:
@@ -84,15 +85,14 @@ def locate_coco(workspace: Workspace, dataset: str, split: str, files: list[str]
         count = None if (folder / f"{split}.zip").exists() else len(missing)
         remote = catalog.coco(dataset, split, count).remote
         assert remote is not None
-        with FileLock(folder / ".lock"):
-            if remote.name.endswith(".zip"):
-                unpack(_fetch(workspace, remote, folder), folder)
-            else:
-                if not workspace.offline:
-                    print(f"Downloading {len(missing):,} COCO images ({remote.megabytes:,} MB)", flush=True)
-                with ThreadPoolExecutor(8) as pool:
-                    images = [Remote(catalog.COCO + file) for file in missing]
-                    list(pool.map(lambda image: _fetch(workspace, image, folder / split), images))
+        if remote.name.endswith(".zip"):
+            with _getting(workspace, remote, folder):
+                unpack(fetch(remote, folder), folder)
+        else:
+            images = [Remote(catalog.COCO + file) for file in missing]
+            with _getting(workspace, images[0], folder / split), ThreadPoolExecutor(8) as pool:
+                print(f"Downloading {len(missing):,} COCO images ({remote.megabytes:,} MB)", flush=True)
+                list(pool.map(lambda image: fetch(image, folder / split), images))
         if absent := [file for file in missing if not (folder / file).exists()]:
             raise UserError(f"{len(absent):,} questions' images are missing. Add {folder / absent[0]} first")
     return describe("coco", folder, files, workspace.data)

@@ -57,7 +57,7 @@ def report(project: Project) -> AllResults:
 def _study_section(project: Project, study: Study, results: AllResults) -> StudySection:
     room, folder, sections = study.room("claims"), project.workspace.results, []
     for name in (name for name, each in project.params.experiments.items() if each.study == study):
-        section = ExperimentSection(results[name], room.RECIPE)
+        section = ExperimentSection(results[name], room.RECIPE, study.training_code())
         if results[name].runs:
             for table in study.room("tables").tables(results[name], results):
                 section.tables.append(replace(table, name=f"{name}_{table.name}".rstrip("_")))

@@ -3,7 +3,6 @@
 import base64
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import timedelta
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
@@ -13,14 +12,16 @@ from skipbench.report.claims import Judged
 from skipbench.report.results import Results
 from skipbench.report.tables import Table, escape_markdown
 from skipbench.report.verdicts import Recipe
+from skipbench.units import duration
 
 
 @dataclass(frozen=True)
 class ExperimentSection:
-    """`figures` maps each file's stem to its caption."""
+    """`code` is the hash of today's training code, and `figures` maps each file's stem to its caption."""
 
     results: Results
     recipe: Recipe
+    code: str
     tables: list[Table] = field(default_factory=list)
     figures: dict[str, str] = field(default_factory=dict)
 
@@ -40,13 +41,14 @@ class ExperimentSection:
             shared[key] = " or ".join(values) if len(values) < 4 else "varies"
         hardware = {f"{run.provenance['hardware']}, {run.provenance['precision']}" for run in runs}
         seconds = sum({run.key: run.seconds for run in runs}.values())
-        return {
+        outdated = {"Outdated": "the training code has changed since these runs"}
+        return (outdated if any(run.code != self.code for run in runs) else {}) | {
             "Data": "; ".join(
                 f"{n}, {o}, {train:,} to train and {test:,} to test" for n, o, train, test in sorted(sets)
             ),
             "Fidelity": self.recipe.fidelity_of(runs)
             + (f" ({', '.join(f'{key}: {value}' for key, value in shared.items())})" if shared else ""),
-            "Cost": f"{timedelta(seconds=round(seconds))} (h:mm:ss) of one worker for {len(runs)} "
+            "Cost": f"{duration(seconds)} of one worker for {len(runs)} "
             f"run{'s' * (len(runs) > 1)}, on {'; '.join(sorted(hardware))}",
         }
 

@@ -1,5 +1,6 @@
 """Speed applied from outside a model, which stays plain maths. None of it changes more than rounding."""
 
+import logging
 import os
 from collections.abc import Callable
 from functools import cache
@@ -28,6 +29,7 @@ def can_compile(device: torch.device) -> bool:
     """Found by trying: compiling needs a C++ compiler and Python's headers, or Triton on a GPU."""
     if eager_only():
         return False
+    logging.getLogger("torch.utils.cpp_extension").setLevel("ERROR")  # It warns of a missing CUDA on any CPU.
     try:
         fused(lambda x: x + 1)(torch.ones(2, device=device))
     except Exception as error:  # Each missing part raises a kind of its own.

@@ -5,6 +5,7 @@ import os
 import platform
 
 import torch
+from threadpoolctl import threadpool_limits
 
 # A run's rounding depends on its thread count, so that is fixed, and cores are filled with runs instead.
 THREADS = 1
@@ -12,6 +13,7 @@ THREADS = 1
 
 def configure(device: torch.device) -> None:
     torch.set_num_threads(THREADS)
+    threadpool_limits(THREADS, "blas")
     torch.set_flush_denormal(True)
     _keep_freed_memory()
     if device.type == "cuda":

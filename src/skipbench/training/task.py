@@ -1,8 +1,9 @@
 """What a study gives the training loop."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import torch
@@ -103,13 +104,15 @@ class ModuleTask(Task):
 
 def make_optimizer(name: str, model: nn.Module, device: torch.device, weight_decay: float = 0) -> Optimizer:
     """Its rate is a tensor on the device, which a captured step can change."""
-    shared: dict[str, Any] = {"lr": torch.zeros((), device=device), "weight_decay": weight_decay}
-    on_gpu = device.type == "cuda"
-    if name == "sgd":
-        return torch.optim.SGD(model.parameters(), momentum=0.9, fused=True, **shared)
-    if name == "adam":
-        return torch.optim.Adam(model.parameters(), fused=True, capturable=on_gpu, **shared)
-    return torch.optim.RMSprop(model.parameters(), foreach=on_gpu, capturable=on_gpu, **shared)
+    off_host = device.type != "cpu"
+    kinds: dict[str, Callable[..., Optimizer]] = {
+        "sgd": partial(torch.optim.SGD, momentum=0.9, fused=True),
+        "adam": partial(torch.optim.Adam, fused=True, capturable=off_host),
+        "rmsprop": partial(torch.optim.RMSprop, foreach=off_host, capturable=off_host),
+    }
+    optimizer = kinds[name](model.parameters(), weight_decay=weight_decay)
+    optimizer.param_groups[0]["lr"] = torch.zeros((), device=device)
+    return optimizer
 
 
 def count_parameters(*modules: nn.Module) -> int:

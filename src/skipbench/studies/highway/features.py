@@ -89,7 +89,7 @@ class Encoder:
         batches = [paths[first : first + self.batch_size] for first in range(0, len(paths), self.batch_size)]
         # One single-threaded batch a core: faster than sharing each batch, and the same at any core count.
         threads = min(cpu_count(), 8) if self.device.type == "cuda" else cpu_count()
-        with ThreadPoolExecutor(threads, initializer=configure, initargs=(self.device,)) as pool:
+        with ThreadPoolExecutor(threads, initializer=torch.set_flush_denormal, initargs=(True,)) as pool:
             return np.concatenate(
                 list(pool.map(lambda batch: self._encode(list(map(open_rgb, batch))), batches))
             )

@@ -28,7 +28,8 @@ class Stack:
         self.mask = rows([network.masks for network in networks])
         self.gradient = torch.zeros_like(self.weight)
         self.matrices = self.split(self.weight)
-        self.transposed = [matrix.mT for matrix in self.matrices]
+        transposed = [matrix.mT for matrix in self.matrices]
+        self.backwards = list(zip(self.blocks, transposed, self.split(self.gradient), strict=True))[::-1]
 
         # The blocks are in order of source, so each source layer's weights are one stretch of the row.
         # Cut into equal pieces, each inside one stretch, the row takes all layers' betas in one broadcast.
@@ -65,39 +66,37 @@ class Stack:
         for (source, target), matrix in zip(self.blocks, self.matrices, strict=True):
             # A source's first block is its link in the chain, and by then its own sum is whole.
             if source and target == source + 1:
-                _tanh_(layers[source])
+                _call("tanh", layers[source], out=layers[source])
             _accumulate(layers, target, layers[source], matrix)
-        _tanh_(layers[len(self.widths) - 1])
+        last = layers[len(self.widths) - 1]
+        _call("tanh", last, out=last)
         return [layers[layer] for layer in range(len(self.widths))]
 
     def backward(self, layers: list[Tensor], output_gradient: Tensor) -> None:
         """Fills `gradient`, at masked positions too."""
         tanh_backward = torch.ops.aten.tanh_backward.default
         errors = {len(layers) - 1: tanh_backward(output_gradient, layers[-1])}
-        gradients = []
-        for (source, target), transposed in zip(self.blocks[::-1], self.transposed[::-1], strict=True):
-            gradients.append(torch.bmm(layers[source].mT, errors[target]).flatten(1))
+        for (source, target), transposed, gradient in self.backwards:
+            _call("matmul", layers[source].mT, errors[target], out=gradient)
             if source:
                 _accumulate(errors, source, errors[target], transposed)
                 if target == source + 1:
                     errors[source] = tanh_backward(errors[source], layers[source])
-        torch.cat(gradients[::-1], 1, out=self.gradient)
 
     def optimise(self) -> None:
         beta = self.state["beta"].index_select(1, self.layer_of_piece)[:, :, None]
         yamadam.adapt(self.state, self.by_layer(self.update(*self.updated, beta)))
 
 
-def _tanh_(values: Tensor) -> None:
-    """On a CPU, NumPy's is several times as fast as the MKL one that torch calls."""
-    if values.is_cpu:
-        np.tanh(array := values.numpy(), out=array)
-    else:
-        values.tanh_()
-
-
 def _accumulate(sums: dict[int, Tensor], layer: int, left: Tensor, right: Tensor) -> None:
-    if layer in sums:
-        sums[layer].baddbmm_(left, right)
+    product = left.new_empty(*left.shape[:2], right.shape[2])
+    _call("matmul", left, right, out=product)
+    sums[layer] = sums[layer].add_(product) if layer in sums else product
+
+
+def _call(name: str, *inputs: Tensor, out: Tensor) -> None:
+    """On a CPU, NumPy's tanh and small products are much faster than the MKL ones that torch calls."""
+    if out.is_cpu:
+        getattr(np, name)(*(each.numpy() for each in inputs), out=out.numpy())
     else:
-        sums[layer] = torch.bmm(left, right)
+        getattr(torch, name)(*inputs, out=out)

@@ -1,0 +1,77 @@
+"""Times skipbench's own path, as a long run takes it, with every worker of the machine busy."""
+
+import multiprocessing
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from skipbench.data.source import Source
+from skipbench.runs.machine import Machine
+from skipbench.runs.processes import Job, run_jobs
+from skipbench.runs.store import Slot
+from skipbench.runs.study import Study
+from skipbench.studies.highway import features as extraction
+from skipbench.training.acceleration import can_compile
+from skipbench.training.loop import train
+
+
+def on_every_worker(machine: Machine, work: Callable[..., Any]) -> list[Any]:
+    """The results of `work(barrier, device)`, in the processes that runs get."""
+    with multiprocessing.get_context("spawn").Manager() as manager:
+        barrier, results = manager.Barrier(len(machine.slots)), manager.list()
+        jobs = [Job("", partial(_collect, work, barrier, results)) for _ in machine.slots]
+        for error in run_jobs(jobs, machine.slots).values():
+            raise RuntimeError(error)
+        return list(results)
+
+
+def _collect(work: Callable[..., Any], barrier: Any, results: Any, device: torch.device, _: object) -> None:
+    try:
+        results.append(work(barrier, device))
+    except BaseException:
+        barrier.abort()
+        raise
+
+
+def epoch(
+    study: Study, settings: Any, inputs: dict[str, Path], seeds: int, barrier: Any, device: torch.device
+) -> float:
+    """The seconds of one epoch, with its test and its checkpoint."""
+    task = study.room("task").StudyTask(settings, list(range(seeds)), inputs, device)
+    if task.is_long() and can_compile(device):
+        task.compile()
+    for batch in islice(task.batches(1), 1):
+        task.step(*batch).tolist()
+    slot = Slot(inputs["data"] / str(barrier.wait()))
+    start = time.perf_counter()
+    next(train(task))
+    for index in range(seeds):
+        slot.save_checkpoint(task.state(index))
+    return time.perf_counter() - start
+
+
+def matrix_multiply_rate(barrier: Any, device: torch.device) -> float:
+    """Float32 operations a second on large matrices: the best of several tries, by the best library."""
+    size = 2048 if device.type == "cpu" else 8192
+    matrix, rates = torch.randn(size, size, device=device), []
+    for left in [matrix, *([matrix.to_mkldnn()] if device.type == "cpu" else [])] * 6:
+        barrier.wait()
+        start = time.perf_counter()
+        torch.nn.functional.linear(left, matrix).to_dense()[0, 0].item()
+        rates.append(2 * size**3 / (time.perf_counter() - start))
+    return max(rates)
+
+
+def features(name: str, images: Source, device: torch.device) -> tuple[float, float]:
+    """The seconds of the extraction, and those before it."""
+    start = time.perf_counter()
+    encode = extraction.Encoder(name, False, "centre", device, many=True)
+    encode(images.paths[:1])
+    ready = time.perf_counter()
+    encode(images.paths)
+    return time.perf_counter() - ready, ready - start

@@ -1,0 +1,125 @@
+import pytest
+
+from skipbench.errors import UserError
+from skipbench.pipeline.project import open_project
+from skipbench.runs.machine import detect
+from skipbench.runs.search import Search
+
+TEXT = """\
+scale: demo
+experiments:
+  multipath_mine:
+    defaults: {learning_rate: 0.001, width: 2.0}  # né
+    configs:
+      one: {paths: 1}
+      two: {paths: 2, learning_rate: 0.5}
+scales:
+  demo:
+    multipath_mine: {epochs: 4}
+"""
+DEFAULTS, SCALE = "experiments.multipath_mine.defaults", "scales.demo.multipath_mine"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(*overrides, text=TEXT):
+        (tmp_path / "params.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return open_project(overrides, tmp_path).params.experiments["multipath_mine"].configs
+
+    return load
+
+
+def test_a_configuration_overrides_the_defaults_and_the_scale(load):
+    configs = load("experiments.multipath_mine.configs.one.epochs=9")
+    assert [(each.learning_rate, each.epochs) for each in configs.values()] == [(0.001, 9), (0.5, 4)]
+    assert list(load(f"{SCALE}.only=[two]")) == ["two"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEXT.encode("utf-8-sig"),
+        TEXT.encode("utf-16"),
+        TEXT.replace("\n", "\r\n"),
+        TEXT.replace("0.001", "1e-3"),
+        TEXT.replace("width: 2.0", "width: 2"),
+        TEXT.removeprefix("scale: demo\n") + "scale: 'demo'",
+    ],
+    ids=["byte-order mark", "utf-16", "crlf", "exponent", "whole number", "other order"],
+)
+def test_a_file_as_people_save_it_gives_the_same_runs(load, text):
+    def spelled(configs):
+        return repr([each.for_training() for each in configs.values()])
+
+    assert spelled(load(text=text)) == spelled(load())
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        (f"{DEFAULTS}.learnig_rate=1", f"{DEFAULTS}.learnig_rate: unknown key.*'learning_rate'"),
+        (f"{SCALE}.epochs=ten", f"{SCALE}.epochs: .*integer, not 'ten'"),
+        (f"{SCALE}.epochs=0", f"{SCALE}.epochs: .*greater than or equal to 1"),
+        (f"{SCALE}.epochs=1000000000", "less than or equal to 10000"),
+        (f"{SCALE}.seeds=1000000", f"{SCALE}.seeds: .*less than or equal to 1000"),
+        (f"{DEFAULTS}.learning_rate=.nan", "finite"),
+        (f"{DEFAULTS}.network=resnet_20", "nearest valid name is 'resnet20'"),
+        (f"{DEFAULTS}.connection=uniform", "configs.one: connection: uniform needs paths of 2"),
+        (f"{DEFAULTS}.epochs=3", f"{DEFAULTS}.epochs is also set in {SCALE}"),
+        (f"{SCALE}.only=[twoo]", "nearest valid name is 'two'"),
+        (f"{SCALE}.trials=3", "go together"),
+        ("experiments.multipath_mine.configs.My Net={}", "may hold only"),
+        ("experiments.multipath_min.defaults.width=1", "nearest valid name is 'multipath_mine'"),
+        ("scale=smal", "there is no scale 'smal'"),
+        ("scal=demo", "scal: unknown key.*'scale'"),
+        ("scale", "KEY=VALUE"),
+    ],
+)
+def test_a_fault_is_named_by_its_path(load, override, message):
+    with pytest.raises(UserError, match=message):
+        load(override)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TEXT.replace("two:", "one:"), 'duplicate key "one"'),
+        (TEXT.replace("    configs", "\tconfigs"), "(?s)not valid YAML.*line 5"),
+        (TEXT.encode("latin-1"), "not valid YAML"),
+        ("", "must hold the keys"),
+        (TEXT + "#" * 2**20, "limit"),
+    ],
+    ids=["repeated key", "tab", "latin-1", "empty", "huge"],
+)
+def test_an_ambiguous_file_is_refused(load, text, message):
+    with pytest.raises(UserError, match=message):
+        load(text=text)
+
+
+def test_a_bad_setting_stops_the_command_before_any_work_and_without_a_traceback(make_folder):
+    folder = make_folder(share_data=False)
+    done = folder.command(
+        "skipbench", "run", "--set", "experiments.trophic_start.defaults.hidden_layers=1000000"
+    )
+    assert done.returncode == 1 and done.stderr.startswith(
+        "Error: experiments.trophic_start.defaults.hidden_layers"
+    )
+    assert len(done.stderr.splitlines()) == 1 and not list(folder.path.iterdir())
+
+
+def test_a_search_keeps_its_draws_when_it_grows():
+    space = {"layers": [1, 2, 3], "rate": {"log_uniform": [1e-4, 1e-2]}}
+    small, large = (Search.model_validate({"space": each}) for each in (space, {"more": [0, 1]} | space))
+    draws = [small.draw(trial) for trial in range(200)]
+    assert all(draw.items() <= large.draw(trial).items() for trial, draw in enumerate(draws))
+    assert {draw["layers"] for draw in draws} == {1, 2, 3}
+    assert 80 < sum(draw["rate"] < 1e-3 for draw in draws) < 120
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"workers": 0}, "from 1 to"), ({"device": "gpu"}, "cpu, cuda"), ({"device": "cuda:99"}, "sees")],
+)
+def test_an_impossible_machine_is_refused(options, message):
+    with pytest.raises(UserError, match=message):
+        detect(**options)

@@ -1,0 +1,104 @@
+"""Each fast path against the plain one."""
+
+import copy
+import os
+import subprocess
+import sys
+from itertools import islice
+
+import numpy as np
+import pytest
+import torch
+
+from skipbench.data import raw
+from skipbench.studies.highway.features import Encoder
+from skipbench.training.acceleration import OneDNNLinear, can_compile, use_onednn
+from skipbench.training.loop import train
+
+STUDIES = ["trophic", "multipath", "highway"]
+DEVICES = [pytest.param("cpu", marks=pytest.mark.slow), pytest.param("cuda:0", marks=pytest.mark.cuda)]
+
+
+@pytest.mark.parametrize("shape", [(7, 300), (2, 7, 300)])
+def test_onednn_layers_equal_plain_ones_in_values_and_gradients(shape):
+    plain, inputs = torch.nn.Sequential(torch.nn.Linear(300, 400)), torch.randn(shape, requires_grad=True)
+    use_onednn(fast := copy.deepcopy(plain))
+    assert isinstance(fast[0], OneDNNLinear) == torch.backends.mkldnn.is_available()
+    torch.testing.assert_close(fast(inputs), plain(inputs))
+    gradients = [torch.autograd.grad(m(inputs).sin().sum(), [inputs, *m.parameters()]) for m in (fast, plain)]
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("study", ["trophic", "multipath"])
+def test_compiled_steps_equal_eager_ones(make_task, study, device):
+    if not can_compile(torch.device(device)):
+        pytest.skip("needs a compiler")
+    changes = {"network": "basecnn", "learning_rate": 0.01} if study == "multipath" else {}
+    eager, compiled = (make_task(study, device=device, **changes) for _ in range(2))
+    compiled.compile()
+    losses = [[task.step(*batch) for batch in islice(task.batches(1), 2)] for task in (eager, compiled)]
+    torch.testing.assert_close(*losses, atol=1e-4, rtol=1e-4)
+    # The optimiser's state holds the gradients.
+    torch.testing.assert_close(eager.state(0), compiled.state(0), atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_compiled_features_equal_eager_ones(demo, device):
+    paths = sorted((raw.folder_of(demo, "vqa_v1") / "val2014").iterdir())[:9]
+    eager, compiled = (
+        Encoder("tiny", True, "flipped", torch.device(device), many)(paths) for many in (False, True)
+    )
+    np.testing.assert_allclose(compiled, eager, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.slow
+def test_a_long_run_works_without_a_compiler(folder, tiny, tmp_path):
+    folder.write(trophic_long={"long": tiny("trophic", epochs=1, steps_per_epoch=10_000, hidden_layers=1)})
+    bare = os.environ | {"CXX": "no-such-compiler", "TORCHINDUCTOR_CACHE_DIR": str(tmp_path)}
+    done = folder.command(sys.executable, "-c", "from skipbench.cli import app; app()", "run", env=bare)
+    assert done.returncode == 0 and "Running uncompiled" in done.stdout
+    assert folder.records("trophic_long")[0]["provenance"]["compiled"] is False
+    subprocess.run(["skipbench", "run", "--fresh"], cwd=folder.path, check=True)
+    assert folder.records("trophic_long")[0]["provenance"]["compiled"] is can_compile(torch.device("cpu"))
+
+
+def test_bfloat16_is_close_to_float32_but_not_equal(make_task):
+    full, half = (next(train(make_task("multipath", precision=each)))[0] for each in ("float32", "bfloat16"))
+    assert full["train_loss"] != half["train_loss"] == pytest.approx(full["train_loss"], rel=0.05)
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_a_step_reads_nothing_back_and_keeps_to_its_device(make_task, monkeypatch, study):
+    """The meta device has no values to read, and refuses tensors from another."""
+    # torch's optimisers take their GPU paths only on devices of a list.
+    monkeypatch.setattr(
+        sys.modules["torch.optim.optimizer"], "_get_fused_kernels_supported_devices", lambda: ["meta"]
+    )
+    monkeypatch.setattr(
+        sys.modules["torch.optim.rmsprop"], "_get_capturable_supported_devices", lambda **_: ["meta"]
+    )
+    monkeypatch.setattr(torch, "_fused_sgd_", lambda *_, **__: None)  # One kernel, with no meta version.
+    task = make_task(study, device="meta")
+    for batch in islice(task.batches(1), 2):
+        assert all(part.is_meta for part in batch)
+        loss = task.step(*batch)
+        assert loss.is_meta and loss.shape == (1,)
+
+
+@pytest.mark.cuda
+@pytest.mark.parametrize("study", STUDIES)
+def test_captured_steps_equal_eager_ones_and_the_cpus(make_task, monkeypatch, study):
+    changes = {"multipath": {"train_images": 160, "learning_rate": 0.001}, "highway": {"dropout": 0.0}}.get(
+        study, {}
+    )
+
+    def losses(device):
+        return [
+            epoch["train_loss"] for (epoch,) in train(make_task(study, device=device, epochs=2, **changes))
+        ]
+
+    captured = losses("cuda:0")
+    monkeypatch.setenv("SKIPBENCH_EAGER", "1")
+    assert captured == pytest.approx(losses("cuda:0"), rel=1e-3)
+    assert captured == pytest.approx(losses("cpu"), rel=2e-2)
