@@ -130,7 +130,7 @@ experiments:
   # Highway networks: an image through gated layers that carry the question, on VQA.
 
   highway_depth:
-    defaults: {dataset: vqa_v1, fusion: question, learning_rate: 0.0003, dropout: 0.5, answers: 1000}
+    defaults: {dataset: vqa_v1, fusion: question, learning_rate: 0.0003, answers: 1000}
     configs:
       resnet_1: {encoder: resnet50.tv_in1k, layers: 1}
       resnet_3: {encoder: resnet50.tv_in1k, layers: 3}
@@ -142,7 +142,7 @@ experiments:
       vgg_10: {encoder: vgg16.tv_in1k, layers: 10}
 
   highway_controls:
-    defaults: {dataset: vqa_v1, encoder: resnet50.tv_in1k, learning_rate: 0.0003, dropout: 0.5, answers: 1000}
+    defaults: {dataset: vqa_v1, encoder: resnet50.tv_in1k, learning_rate: 0.0003, answers: 1000}
     configs:
       question_1: {fusion: question, layers: 1}
       question_3: {fusion: question, layers: 3}
@@ -191,20 +191,24 @@ experiments:
 scales:
 
   demo:
-    trophic_connectivity: {seeds: 2, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
-    trophic_start: {seeds: 2, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
-    trophic_controls: {seeds: 2, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
+    trophic_connectivity: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
+    trophic_start: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
+    trophic_controls: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     multipath_cnn: {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.125, train_images: 160}
     multipath_cifar10: {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.25, train_images: 160}
-    multipath_cifar100: {seeds: 1, epochs: 2, batch_size: 16, width_scale: 0.25, train_images: 96}
+    multipath_cifar100: {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.25, train_images: 96}
     multipath_imagenet: {seeds: 1, epochs: 3, batch_size: 32, width_scale: 0.0625, image_size: 32}
     multipath_gates: {seeds: 1, epochs: 6, batch_size: 32, width_scale: 0.25, image_size: 32}
-    highway_depth: {seeds: 2, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true}
-    highway_controls: {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true}
+    # The untrained encoder's features differ so little between images that dropout would drown them.
+    highway_depth:
+      {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0}
+    highway_controls:
+      {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0}
     highway_search:
-      {trials: 8, seeds: 1, epochs: 4, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true}
+      {seeds: 1, epochs: 4, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0,
+       trials: 8}
     highway_ensemble:
-      {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true,
+      {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0,
        layers: 3, train_crops: flipped, ten_crops: true, multiple_choice: true}
 
   small:

@@ -1,8 +1,11 @@
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from skipbench.studies.highway.claims import full_size_parameters
 from skipbench.studies.highway.model import Design, Highway, HighwayVQA, QuestionEncoder
+from skipbench.studies.highway.padding import SharedPadding
 from skipbench.training.loop import train
 
 
@@ -88,3 +91,15 @@ def test_the_rate_decays_and_the_optimiser_changes(make_task):
     task = make_task("highway", epochs=4, decay=0.25, decay_every=0.5, switch_at=0.5)
     assert task.rates[:, 0].tolist() == pytest.approx([3e-4, 1.5e-4, 0.01 / 4, 0.01 / 8])
     assert [type(task.optimizer).__name__ for _ in train(task)] == ["RMSprop", "RMSprop", "SGD", "SGD"]
+
+
+@given(st.integers(1, 16), st.lists(st.integers(0, 16), min_size=1, max_size=9))
+def test_sharing_the_padding_changes_no_value_and_no_gradient(steps, lengths):
+    torch.manual_seed(0)
+    lengths, found = torch.tensor(lengths).clamp_max(steps), []
+    words = torch.randn(len(lengths), steps, 3).double().requires_grad_()
+    spoken, encoder = (torch.arange(steps) < lengths[:, None])[:, :, None], QuestionEncoder(3, 4, 2).double()
+    for encoder.__class__ in (QuestionEncoder, SharedPadding):
+        states = encoder(words * spoken, lengths)
+        found.append([states, *torch.autograd.grad(states.square().sum(), [words, *encoder.parameters()])])
+    torch.testing.assert_close(*found)

@@ -24,15 +24,15 @@ def test_the_stack_follows_autograd_and_the_plain_optimiser(connectivity):
     stack = Stack(copy.deepcopy(networks), torch.device("cpu"))
     for _ in range(5):
         inputs, targets = torch.randn(2, 5, 6).double(), torch.rand(2, 5, 3).double()
-        layers = stack.forward(inputs)
-        stack.backward(layers, 2 * (layers[-1] - targets))
+        stacked = stack.forward(inputs)
+        stack.backward(2 * (stacked - targets))
         stack.optimise()
         for seed, (network, optimiser) in enumerate(zip(networks, optimisers, strict=True)):
             optimiser.zero_grad()
             outputs = network(inputs[seed])
             (outputs - targets[seed]).square().sum().backward()
             optimiser.step()
-            torch.testing.assert_close(layers[-1][seed], outputs)
+            torch.testing.assert_close(stacked[seed], outputs)
             torch.testing.assert_close(stack.split(stack.gradient[seed]), [w.grad for w in network.weights])
             torch.testing.assert_close(stack.split(stack.weight[seed]), [w.data for w in network.weights])
 

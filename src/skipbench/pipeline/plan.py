@@ -71,7 +71,7 @@ def announce(project: Project, experiments: list[Experiment], machine: Machine, 
 def _outlooks(
     workspace: Workspace, experiments: list[Experiment], machine: Machine, fresh: bool = False
 ) -> list[Outlook]:
-    outlooks, claimed = [], set()
+    outlooks, claimed = [], set[str]()
     for config in resolve(experiments, replace(workspace, offline=True), machine):
         study, settings = config.experiment.study, config.settings
         stored = {seed for seed, slot in config.slots.items() if slot.finished and not fresh}

@@ -1,6 +1,7 @@
 """The kinds of plot that the studies share."""
 
 from collections.abc import Iterable
+from statistics import median
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -13,6 +14,8 @@ from skipbench.report.style import Drawing, line_styles, new_figure
 
 Point = tuple[float, Interval | None]
 INTERVALS = "Bands and bars are 95% intervals over seeds."
+# In medians. A deep network's first epoch can have a loss in the millions, which would flatten the rest.
+MOST_LOSS_SHOWN = 3
 
 
 def curve(axes: Axes, results: Results, config: str, metric: str, style: dict[str, Any]) -> None:
@@ -70,7 +73,12 @@ def convergence(
             axes.set_ylabel(label)
         row[0].set_title(title)
         row[1].legend(loc="upper left", bbox_to_anchor=(1.02, 1))
-    return Drawing("convergence", f"Test loss and accuracy after each epoch. {INTERVALS}", figure)
+    caption = "Test loss and accuracy after each epoch."
+    losses = [epoch["loss"] for run in results.runs for epoch in run.history if epoch["loss"]]
+    if losses and max(losses) > (top := MOST_LOSS_SHOWN * median(losses)):
+        grid[0, 0].set_ylim(0, top)
+        caption += f" Losses above {top:.3g} are off the axis."
+    return Drawing("convergence", f"{caption} {INTERVALS}", figure)
 
 
 def legend(figure: Figure) -> None:
@@ -92,7 +100,8 @@ def log_axis(axes: Axes, which: str = "x") -> None:
         return
     if high > 4 * low:
         axes.set(**{f"{which}scale": "log"})
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
+        crowded = high > 200 * low or low < 0.01
+        axis.set_major_locator(LogLocator(subs=(1,) if crowded and high > 20 * low else (1, 2, 5)))
         axis.set_minor_formatter(NullFormatter())
     axis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
 

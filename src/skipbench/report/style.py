@@ -45,6 +45,13 @@ class Drawing:
     caption: str
     figure: Figure
 
+    def __post_init__(self) -> None:
+        """With few seeds an interval can reach past what a percentage can be."""
+        for axes in self.figure.axes:
+            if axes.get_ylabel().endswith("(%)"):
+                low, high = axes.get_ylim()
+                axes.set_ylim(max(low, 0), min(high, 100))
+
 
 def new_figure(
     rows: int = 1, columns: int = 1, size: tuple[float, float] | None = None, **options: Any

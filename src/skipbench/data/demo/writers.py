@@ -27,7 +27,8 @@ def write_cifar(folder: Path, random: np.random.Generator, classes: int) -> None
     if classes == 100:
         batches, prefix, meta = {"train": 500, "test": 100}, "fine_", "meta"
     for name, count in batches.items():
-        labels = (random.permutation(count) % classes).tolist()
+        # Ten of the classes, since the demo's few steps could not learn a hundred.
+        labels = (random.permutation(count) % 10 * (classes - 1) // 9).tolist()
         images = np.stack([np.asarray(class_scene(random, 32, label)) for label in labels])
         rows = images.transpose(0, 3, 1, 2).reshape(count, -1)
         (folder / name).write_bytes(pickle.dumps({"data": rows, f"{prefix}labels": labels}, protocol=4))

@@ -67,8 +67,11 @@ class QuestionEncoder(nn.Module):
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         # The padding is rolled to the front, so that every question ends at the last step.
         steps = (torch.arange(words.shape[1], device=words.device) + lengths[:, None]) % words.shape[1]
-        _, states = self.lstm(words.gather(1, steps[:, :, None].expand_as(words)))
+        states = self.encode(words.gather(1, steps[:, :, None].expand_as(words)), lengths)
         return torch.cat(states).transpose(0, 1).flatten(1)
+
+    def encode(self, words: Tensor, lengths: Tensor) -> tuple[Tensor, ...]:
+        return self.lstm(words)[1]
 
 
 @dataclass(frozen=True)

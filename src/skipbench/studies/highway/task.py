@@ -14,6 +14,7 @@ from skipbench.data.splits import about
 from skipbench.errors import UserError
 from skipbench.studies.highway.answers import annotations_of, baselines
 from skipbench.studies.highway.model import Design, HighwayVQA
+from skipbench.studies.highway.padding import SharedPadding
 from skipbench.studies.highway.questions import NO_TARGET, Questions, Split
 from skipbench.studies.highway.scoring import metric_name, score
 from skipbench.studies.highway.settings import Settings
@@ -26,7 +27,8 @@ from skipbench.training.task import Batch, Metrics, ModuleTask, count_parameters
 def design(settings: Settings, image_size: int, answers: int) -> Design:
     shared: dict[str, Any] = {field.name: getattr(settings, field.name, None) for field in fields(Design)}
     size = max(1, round(image_size * settings.width_scale))
-    return Design(**shared | {"image_size": image_size, "size": size, "answers": answers})
+    shared.update(image_size=image_size, size=size, answers=answers)
+    return Design(**shared)
 
 
 def learning_rates(settings: Settings, steps_per_epoch: int, first_epochs: int) -> Tensor:
@@ -67,6 +69,8 @@ class StudyTask(ModuleTask):
         self.precision = settings.precision
         if self.precision == "float32":
             use_onednn(self.model)
+        if device.type == "cpu" and self.model.encoder:
+            self.model.encoder.__class__ = SharedPadding
         self.optimizer, self.switched = make_optimizer(settings.optimizer, self.model, device), False
 
     def batches(self, epoch: int) -> Iterator[Batch]:

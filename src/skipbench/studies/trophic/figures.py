@@ -34,8 +34,9 @@ def colours(results: Results) -> dict[str, str]:
 def figures(results: Results) -> Iterator[Drawing]:
     if any(POSTER.get(config, [""])[0] == results.name for config in results.trained):
         yield beside_the_poster(results)
-        yield by_size(results, "weights")
-        yield connectivities(results)
+        if len({settings.connectivity for settings in results.trained.values()}) > 1:
+            yield by_size(results, "weights")
+            yield connectivities(results)
         yield incoherence(results)
         yield gradient_norms(results)
     else:

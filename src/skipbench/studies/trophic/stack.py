@@ -5,6 +5,7 @@ pass is written out, and each seed's weights lie in one row, which the optimiser
 """
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -27,9 +28,11 @@ class Stack:
         self.weight = rows([list(network.weights) for network in networks])
         self.mask = rows([network.masks for network in networks])
         self.gradient = torch.zeros_like(self.weight)
-        self.matrices = self.split(self.weight)
-        transposed = [matrix.mT for matrix in self.matrices]
-        self.backwards = list(zip(self.blocks, transposed, self.split(self.gradient), strict=True))[::-1]
+        # On a CPU, NumPy's tanh and small products are much faster than the MKL ones that torch calls.
+        self.library: Any = np if device.type == "cpu" else torch
+        self.array = self.library.asarray
+        self.matrices, gradients = ([*map(self.array, self.split(r))] for r in (self.weight, self.gradient))
+        self.backwards = list(zip(self.blocks, self.matrices, gradients, strict=True))[::-1]
 
         # The blocks are in order of source, so each source layer's weights are one stretch of the row.
         # Cut into equal pieces, each inside one stretch, the row takes all layers' betas in one broadcast.
@@ -60,43 +63,34 @@ class Stack:
         """From one value a piece to [seed, source layer] sums."""
         return torch.stack([part.sum(1) for part in values.split(self.layer_pieces, 1)], 1)
 
-    def forward(self, inputs: Tensor) -> list[Tensor]:
-        """Every layer's activations, for [seed, batch, feature] inputs."""
-        layers = {0: inputs}
+    def forward(self, inputs: Tensor) -> Tensor:
+        """The outputs for [seed, batch, feature] inputs. The activations are kept for `backward`."""
+        self.layers = layers = {0: self.array(inputs)}
         for (source, target), matrix in zip(self.blocks, self.matrices, strict=True):
             # A source's first block is its link in the chain, and by then its own sum is whole.
             if source and target == source + 1:
-                _call("tanh", layers[source], out=layers[source])
-            _accumulate(layers, target, layers[source], matrix)
-        last = layers[len(self.widths) - 1]
-        _call("tanh", last, out=last)
-        return [layers[layer] for layer in range(len(self.widths))]
+                self.library.tanh(layers[source], out=layers[source])
+            _accumulate(layers, target, layers[source] @ matrix)
+        return torch.as_tensor(self.library.tanh(layers[target], out=layers[target]))
 
-    def backward(self, layers: list[Tensor], output_gradient: Tensor) -> None:
+    def backward(self, output_gradient: Tensor) -> None:
         """Fills `gradient`, at masked positions too."""
-        tanh_backward = torch.ops.aten.tanh_backward.default
-        errors = {len(layers) - 1: tanh_backward(output_gradient, layers[-1])}
-        for (source, target), transposed, gradient in self.backwards:
-            _call("matmul", layers[source].mT, errors[target], out=gradient)
+        layers, last = self.layers, len(self.widths) - 1
+        errors = {last: self.array(output_gradient) * (1 - layers[last] ** 2)}
+        for (source, target), matrix, gradient in self.backwards:
+            self.library.matmul(layers[source].mT, errors[target], out=gradient)
             if source:
-                _accumulate(errors, source, errors[target], transposed)
+                _accumulate(errors, source, errors[target] @ matrix.mT)
                 if target == source + 1:
-                    errors[source] = tanh_backward(errors[source], layers[source])
+                    errors[source] *= 1 - layers[source] ** 2
 
     def optimise(self) -> None:
         beta = self.state["beta"].index_select(1, self.layer_of_piece)[:, :, None]
         yamadam.adapt(self.state, self.by_layer(self.update(*self.updated, beta)))
 
 
-def _accumulate(sums: dict[int, Tensor], layer: int, left: Tensor, right: Tensor) -> None:
-    product = left.new_empty(*left.shape[:2], right.shape[2])
-    _call("matmul", left, right, out=product)
-    sums[layer] = sums[layer].add_(product) if layer in sums else product
-
-
-def _call(name: str, *inputs: Tensor, out: Tensor) -> None:
-    """On a CPU, NumPy's tanh and small products are much faster than the MKL ones that torch calls."""
-    if out.is_cpu:
-        getattr(np, name)(*(each.numpy() for each in inputs), out=out.numpy())
+def _accumulate(sums: dict[int, Any], layer: int, term: Any) -> None:
+    if layer in sums:
+        sums[layer] += term
     else:
-        getattr(torch, name)(*inputs, out=out)
+        sums[layer] = term

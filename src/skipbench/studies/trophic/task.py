@@ -64,16 +64,16 @@ class StudyTask(Task):
 
     def step(self, *batch: Tensor) -> Tensor:
         (indices,) = batch
-        layers = self.stack.forward(torch.embedding(self.train_inputs, indices))
-        error = layers[-1] - torch.embedding(self.targets, self.train_labels[indices])
-        self.stack.backward(layers, 2 * error)
+        outputs = self.stack.forward(torch.embedding(self.train_inputs, indices))
+        error = outputs - torch.embedding(self.targets, self.train_labels[indices])
+        self.stack.backward(2 * error)
         self.stack.optimise()
         return error.square().sum(2).mean(1)
 
     def finish_epoch(self, epoch: int) -> list[Metrics]:
         stack, count = self.stack, len(self.seeds)
         parts = self.test_inputs.split(TEST_BATCH)
-        outputs = torch.cat([stack.forward(part.expand(count, -1, -1))[-1] for part in parts], 1)
+        outputs = torch.cat([stack.forward(part.expand(count, -1, -1)) for part in parts], 1)
         norms = stack.by_layer(stack.pieces(stack.gradient * stack.mask).square().sum(2)).sqrt()
         right, metrics = (outputs.argmax(2) == self.test_labels).sum(1).tolist(), []
         for index in range(count):
