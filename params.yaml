@@ -130,7 +130,7 @@ experiments:
   # Highway networks: an image through gated layers that carry the question, on VQA.
 
   highway_depth:
-    defaults: {dataset: vqa_v1, fusion: question, learning_rate: 0.0003, answers: 1000}
+    defaults: {dataset: vqa_v1, fusion: question, answers: 1000}
     configs:
       resnet_1: {encoder: resnet50.tv_in1k, layers: 1}
       resnet_3: {encoder: resnet50.tv_in1k, layers: 3}
@@ -142,7 +142,7 @@ experiments:
       vgg_10: {encoder: vgg16.tv_in1k, layers: 10}
 
   highway_controls:
-    defaults: {dataset: vqa_v1, encoder: resnet50.tv_in1k, learning_rate: 0.0003, answers: 1000}
+    defaults: {dataset: vqa_v1, encoder: resnet50.tv_in1k, answers: 1000}
     configs:
       question_1: {fusion: question, layers: 1}
       question_3: {fusion: question, layers: 3}
@@ -201,15 +201,17 @@ scales:
     multipath_gates: {seeds: 1, epochs: 6, batch_size: 32, width_scale: 0.25, image_size: 32}
     # The untrained encoder's features differ so little between images that dropout would drown them.
     highway_depth:
-      {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0}
+      {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0,
+       learning_rate: 0.003}
     highway_controls:
-      {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0}
+      {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0,
+       learning_rate: 0.003}
     highway_search:
       {seeds: 1, epochs: 4, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0,
        trials: 8}
     highway_ensemble:
       {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0,
-       layers: 3, train_crops: flipped, ten_crops: true, multiple_choice: true}
+       learning_rate: 0.003, layers: 3, train_crops: flipped, ten_crops: true, multiple_choice: true}
 
   small:
     trophic_connectivity: {seeds: 5, epochs: 20, steps_per_epoch: 1762}
@@ -230,18 +232,19 @@ scales:
        test_images: 1000, only: [resnet18, resnet18_2]}
     multipath_gates:
       {seeds: 1, epochs: 20, batch_size: 64, width_scale: 0.5, image_size: 64, train_images: 3000, test_images: 1000}
+    # The full recipe barely starts in so few steps. This one was chosen on held-out training images.
     highway_depth:
-      {seeds: 3, epochs: 8, batch_size: 500, width_scale: 0.25, lstm_layers: 1, lstm_width: 192,
-       glove_50_only: true, train_images: 7600, test_images: 1550}
+      {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
+       learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550}
     highway_controls:
-      {seeds: 3, epochs: 8, batch_size: 500, width_scale: 0.25, lstm_layers: 1, lstm_width: 192,
-       glove_50_only: true, train_images: 7600, test_images: 1550}
+      {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
+       learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550}
     highway_search:
-      {trials: 16, seeds: 1, epochs: 8, batch_size: 500, width_scale: 0.25, lstm_layers: 1, lstm_width: 192,
-       glove_50_only: true, train_images: 7600, test_images: 1550}
+      {seeds: 1, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
+       decay_every: 0.75, train_images: 7600, test_images: 1550, trials: 16}
     highway_ensemble:
-      {seeds: 3, epochs: 8, batch_size: 500, width_scale: 0.25, lstm_layers: 1, lstm_width: 192,
-       glove_50_only: true, train_images: 7600, test_images: 1550, layers: 3}
+      {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
+       learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550, layers: 3}
 
   paper:
     trophic_connectivity: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
@@ -253,8 +256,9 @@ scales:
     # All of ImageNet takes 120 epochs, batches of 256, and `decay_at: [0.25, 0.5, 0.75]`.
     multipath_imagenet: {seeds: 3, epochs: 90, batch_size: 64, image_size: 224}
     multipath_gates: {seeds: 3, epochs: 90, batch_size: 64, image_size: 224}
-    highway_depth: {seeds: 3, epochs: 350, batch_size: 500, train_crops: flipped}
-    highway_controls: {seeds: 3, epochs: 350, batch_size: 500, train_crops: flipped}
+    highway_depth: {seeds: 3, epochs: 350, batch_size: 500, learning_rate: 0.0003, train_crops: flipped}
+    highway_controls: {seeds: 3, epochs: 350, batch_size: 500, learning_rate: 0.0003, train_crops: flipped}
     highway_search: {trials: 200, seeds: 1, epochs: 50, batch_size: 500, train_crops: flipped}
     highway_ensemble:
-      {seeds: 3, epochs: 350, batch_size: 500, layers: 10, train_crops: flipped, ten_crops: true, multiple_choice: true}
+      {seeds: 3, epochs: 350, batch_size: 500, learning_rate: 0.0003, train_crops: flipped,
+       layers: 10, ten_crops: true, multiple_choice: true}

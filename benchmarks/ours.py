@@ -41,7 +41,7 @@ def _collect(work: Callable[..., Any], barrier: Any, results: Any, device: torch
 def epoch(
     study: Study, settings: Any, inputs: dict[str, Path], seeds: int, barrier: Any, device: torch.device
 ) -> float:
-    """The seconds of one epoch, with its test and its checkpoint."""
+    """The seconds of a short epoch with its test, and its share of a whole epoch's checkpoint."""
     task = study.room("task").StudyTask(settings, list(range(seeds)), inputs, device)
     if task.is_long() and can_compile(device):
         task.compile()
@@ -50,9 +50,11 @@ def epoch(
     slot = Slot(inputs["data"] / str(barrier.wait()))
     start = time.perf_counter()
     next(train(task))
+    trained = time.perf_counter()
     for index in range(seeds):
         slot.save_checkpoint(task.state(index))
-    return time.perf_counter() - start
+    share = task.epochs * task.steps_per_epoch / study.room("cost").cost(settings, None).steps
+    return trained - start + share * (time.perf_counter() - trained)
 
 
 def matrix_multiply_rate(barrier: Any, device: torch.device) -> float:

@@ -34,7 +34,12 @@ def undisturbed(make_folder, experiments):
 @contextmanager
 def started(folder, *command):
     with (folder.path / "log").open("a") as log:
-        process = psutil.Popen(command, cwd=folder.path, stdout=log, stderr=log, start_new_session=True)
+        # A shell's background job ignores Ctrl-C, and so would whatever it starts.
+        options = {
+            "start_new_session": True,
+            "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        }
+        process = psutil.Popen(command, cwd=folder.path, stdout=log, stderr=log, **options)
     try:
         yield process
     finally:
@@ -69,9 +74,8 @@ def test_twenty_kills_leave_no_worker_and_change_no_bit(folder, experiments, und
             wait_until(lambda since=since: has_checkpointed(folder, since))
             time.sleep(chance.uniform(0, 0.15))
             children = job.children(recursive=True)
-            (os.killpg if stop == signal.SIGINT else os.kill)(
-                job.pid, stop
-            )  # Ctrl-C reaches the whole group.
+            send = os.killpg if stop == signal.SIGINT else os.kill  # Ctrl-C reaches the whole group.
+            send(job.pid, stop)
             assert job.wait(30) != 0
             wait_until(lambda children=children: gone(children), 10)
     assert "Traceback" not in (folder.path / "log").read_text()
