@@ -18,6 +18,7 @@ from skipbench.studies.highway import features
 from skipbench.studies.highway.answers import AnswersByType
 from skipbench.studies.highway.probes import _other_images
 from skipbench.studies.highway.questions import Questions
+from skipbench.studies.highway.text import tokenise
 
 QUESTIONS, LABELS = "OpenEnded_mscoco_{}_questions.json", "mscoco_{}_annotations.json"
 
@@ -136,6 +137,11 @@ def test_filtering_keeps_a_types_most_frequent_answers(share, kept):
     )
     assert by_type.allowed(by_type.type_of("HOW MANY owls?"), share) == kept
     assert by_type.most_likely("How tall?") == "huge"
+
+
+def test_a_question_has_the_same_words_however_it_was_typed():
+    typed = "What\u2019s\u00a0in the CAFE\u0301 ?"
+    assert tokenise(typed) == tokenise("what's in the caf\u00e9?") == ["what", "'s", "in", "the", "caf\u00e9"]
 
 
 def test_shuffling_leaves_no_question_its_own_image():

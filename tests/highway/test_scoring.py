@@ -85,12 +85,19 @@ def test_ids_that_do_not_match_are_named(tmp_path):
     [
         ({"1": "2"}, "JSON list"),
         ([{"question_id": "1", "answer": "2"}], "whole"),
-        ([{"question_id": 1}], "string"),
+        ([{"question_id": 1}], "'answer' is missing or not text"),
     ],
 )
 def test_results_of_another_shape_are_refused(tmp_path, results, cause):
     with pytest.raises(UserError, match=cause):
         score_files(*write_case(tmp_path, results))
+
+
+def test_a_null_human_answer_is_named(tmp_path):
+    annotations, results = write_case(tmp_path, [{"question_id": n, "answer": "2"} for n in (1, 2, 3)])
+    annotations.write_text(annotations.read_text().replace('"answer": "2"', '"answer": null', 1))
+    with pytest.raises(UserError, match="annotation file: 'answer' is missing or not text"):
+        score_files(annotations, results)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

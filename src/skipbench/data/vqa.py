@@ -1,6 +1,7 @@
 """The VQA data sets' question and annotation files, v1 and v2."""
 
 import json
+import reprlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from skipbench.errors import UserError
+
+KINDS = {int: "a whole number", str: "text", list: "a list"}
 
 
 @dataclass(frozen=True)
@@ -34,20 +37,26 @@ def read_json(path: Path) -> Any:
         raise UserError(f"Could not read {path} as JSON: {error}") from error
 
 
+def _field(entry: Any, name: str, kind: type) -> Any:
+    if type(entry) is not dict or type(value := entry.get(name)) is not kind:
+        raise ValueError(f"'{name}' is missing or not {KINDS[kind]} in {reprlib.repr(entry)}")
+    return value
+
+
 def read_annotations(path: Path) -> dict[int, Annotation]:
     try:
-        entries = read_json(path)["annotations"]
+        entries = _field(read_json(path), "annotations", list)
         annotations = {
-            entry["question_id"]: Annotation(
-                entry["question_type"],
-                entry["answer_type"],
-                entry["multiple_choice_answer"],
-                [human["answer"] for human in entry["answers"]],
+            _field(entry, "question_id", int): Annotation(
+                _field(entry, "question_type", str),
+                _field(entry, "answer_type", str),
+                _field(entry, "multiple_choice_answer", str),
+                [_field(human, "answer", str) for human in _field(entry, "answers", list)],
             )
             for entry in entries
         }
-    except (KeyError, TypeError) as error:
-        raise UserError(f"{path} is not a VQA annotation file: no field {error}") from error
+    except ValueError as error:
+        raise UserError(f"{path} is not a VQA annotation file: {error}") from error
     check_ids(str(path), [entry["question_id"] for entry in entries], annotations)
     return annotations
 
@@ -58,19 +67,29 @@ def read_questions(path: Path, split: str, annotations_path: Path | None = None)
     try:
         questions = [
             Question(
-                entry["question_id"],
-                f"{split}/COCO_{split}_{entry['image_id']:012d}.jpg",
-                entry["question"],
+                _field(entry, "question_id", int),
+                f"{split}/COCO_{split}_{_field(entry, 'image_id', int):012d}.jpg",
+                _field(entry, "question", str),
                 entry.get("multiple_choices"),
                 annotations.get(entry["question_id"]),
             )
-            for entry in read_json(path)["questions"]
+            for entry in _field(read_json(path), "questions", list)
         ]
-    except (KeyError, TypeError, ValueError) as error:
-        raise UserError(f"{path} is not a VQA question file: bad or missing field {error}") from error
+    except ValueError as error:
+        raise UserError(f"{path} is not a VQA question file: {error}") from error
     ids = [question.id for question in questions]
     check_ids(str(path), ids, annotations if annotations_path else ids)
     return sorted(questions, key=lambda question: question.id)
+
+
+def read_results(path: Path) -> list[tuple[int, str]]:
+    """The challenge's result format."""
+    if not isinstance(entries := read_json(path), list):
+        raise UserError(f"{path} must be a JSON list of {{question_id, answer}}")
+    try:
+        return [(_field(entry, "question_id", int), _field(entry, "answer", str)) for entry in entries]
+    except ValueError as error:
+        raise UserError(f"{path} is not a VQA result file: {error}") from error
 
 
 def check_ids(what: str, given: Iterable[int], expected: Iterable[int]) -> None:

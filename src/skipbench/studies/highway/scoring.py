@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from skipbench.data.vqa import Annotation, check_ids, read_annotations, read_json
+from skipbench.data.vqa import Annotation, check_ids, read_annotations, read_results
 from skipbench.errors import UserError
 
 RULES = (2016, 2021)
@@ -90,20 +90,11 @@ def score_files(annotations_path: Path, results_path: Path, rules: int = 2021) -
     """Scores a file in the challenge's format, to two decimals as the official scorer does."""
     if rules not in RULES:
         raise UserError(f"The rules are those of 2016 or 2021, not {rules}")
-    annotations, results = read_annotations(annotations_path), read_json(results_path)
+    annotations, results = read_annotations(annotations_path), read_results(results_path)
     if not annotations:
         raise UserError(f"{annotations_path} holds no annotations")
-    if not isinstance(results, list):
-        raise UserError(f"{results_path} must be a JSON list of {{question_id, answer}}")
-    for entry in results:
-        if not (
-            isinstance(entry, dict)
-            and type(entry.get("question_id")) is int
-            and type(entry.get("answer")) is str
-        ):
-            raise UserError(f"{results_path}: {entry!r:.100} needs a whole question_id and a string answer")
-    check_ids(str(results_path), [entry["question_id"] for entry in results], annotations)
-    scored = score([e["answer"] for e in results], [annotations[e["question_id"]] for e in results], rules)
+    check_ids(str(results_path), [question for question, _ in results], annotations)
+    scored = score([said for _, said in results], [annotations[question] for question, _ in results], rules)
     rounded = {
         key: {k: round(v, 2) for k, v in scored[key].items()} for key in scored if key.startswith("by_")
     }

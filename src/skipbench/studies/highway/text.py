@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import astuple
@@ -24,7 +25,8 @@ OFFICIAL_COUNTS = {
 
 
 def tokenise(text: str) -> list[str]:
-    return re.findall(r"'?\w+", text.lower())
+    typed = unicodedata.normalize("NFC", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return re.findall(r"'?\w+", typed.lower())
 
 
 def most_frequent(items: Iterable[str]) -> list[tuple[str, int]]:
