@@ -32,8 +32,8 @@ def judge_claim(claim: Claim, recipe: Recipe, results: AllResults) -> Judged:
         rows.append(
             {
                 "Comparison": check.label + " (context only)" * check.context,
-                "Published": check.published,
                 "Ours": check.measured,
+                "Published": check.published,
                 "Seeds": check.seeds or None,
                 "Outcome": f"{verdict} ({reason})" if reason else verdict,
             }

@@ -83,8 +83,9 @@ class StudySection:
             {
                 "Claim": judged.claim.statement,
                 "Verdict": judged.verdict,
-                "Published": judged.deciding and judged.deciding.published,
                 "Ours": judged.deciding and judged.deciding.measured,
+                "Published": judged.deciding and judged.deciding.published,
+                "Comparison": judged.deciding and judged.deciding.label,
                 "Fidelity": judged.fidelity or None,
                 "Note": judged.reason or None,
             }
@@ -107,6 +108,8 @@ def write_pages(folder: Path, scale: str, generated: bool, studies: list[StudySe
     )
     pages.filters |= {"text": escape_markdown, "embedded": embedded}
     tally = Counter(judged.verdict for study in studies for judged in study.claims)
+    runs = [run for study in studies for section in study.experiments for run in section.results.runs]
+    unofficial = sorted({run.data.name for run in runs if run.data and run.data.origin == "unofficial"})
+    outline = {"scale": scale, "generated": generated, "unofficial": unofficial, "studies": studies}
     for name in ("README.md", "report.html"):
-        page = pages.get_template(name).render(scale=scale, generated=generated, studies=studies, tally=tally)
-        write_text(folder / name, page)
+        write_text(folder / name, pages.get_template(name).render(tally=tally, **outline))
