@@ -103,6 +103,8 @@ def log_axis(axes: Axes, which: str = "x") -> None:
         crowded = high > 200 * low or low < 0.01
         axis.set_major_locator(LogLocator(subs=(1,) if crowded and high > 20 * low else (1, 2, 5)))
         axis.set_minor_formatter(NullFormatter())
+    elif low >= 1:
+        axis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     axis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
 
 

@@ -29,7 +29,7 @@ def default_routing_images(images: Images) -> tuple[Tensor, list[str]]:
 def draw_routing(model: MultiPath, images: Images, pixels: Tensor, titles: list[str], path: Path) -> None:
     pixels, paths = images.centre(pixels), images.settings.paths
     crossings = gates.trace(model, images.normalise(pixels))
-    size = (2.4 + 1.55 * len(crossings), 0.9 + (0.45 + 0.5 * paths) * len(pixels))
+    size = (2.4 + 1.55 * len(crossings), 1.1 + (0.45 + 0.5 * paths) * len(pixels))
     figure, grid = new_figure(len(pixels), 2, size, width_ratios=[1, 1.25 * len(crossings)])
     for number, crossing in enumerate(crossings):
         ends = crossing.sources, model.connections[number](crossing.sources)

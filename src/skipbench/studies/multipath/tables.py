@@ -32,12 +32,14 @@ def _errors(results: Results, config: str) -> dict[str, Any]:
         "Parameters": results.fact(config, "parameters"),
         "Multiply-adds (M)": results.fact(config, "multiply_adds") / 1e6,
         "Layers": results.fact(config, "depth"),
-        "Top-1": error(results.final(config)),
-        "Top-5": error(results.final(config, "top5")) if many_classes else None,
-        "Top-1, ten crops": error(
+        "Top-1 error": error(results.final(config)),
+        "Top-5 error": error(results.final(config, "top5")) if many_classes else None,
+        "Top-1 error, ten crops": error(
             results.probe_sample(config, "ten_crops", lambda values: values["accuracy"])
         ),
-        "Top-5, ten crops": error(results.probe_sample(config, "ten_crops", lambda values: values["top5"])),
+        "Top-5 error, ten crops": error(
+            results.probe_sample(config, "ten_crops", lambda values: values["top5"])
+        ),
         **seed_columns(results, config),
     }
 

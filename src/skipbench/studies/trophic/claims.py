@@ -48,6 +48,13 @@ def gains_an_epoch(results: AllResults) -> list[Check]:
     return [gap(results[START], "coherent_start", "identity_start", epochs, published=0.9)]
 
 
+def keeps_gradients(results: AllResults) -> list[Check]:
+    return [
+        gap(results[MAIN], "maxdist2", "plain", gradient_ratio),
+        positive("plain's own", results[MAIN].sample("plain", gradient_ratio), context=True),
+    ]
+
+
 def final_accuracies(results: AllResults) -> list[Check]:
     distinct = {config: entry for config, entry in POSTER.items() if config != "coherent_start"}
     return [
@@ -83,9 +90,10 @@ CLAIMS = [
     ),
     Claim(
         "Short routes keep gradients from vanishing",
-        "log10 of the first layer's gradient norm over the last's, in epoch 2.",
+        "log10 of the first layer's gradient norm over the last's, in epoch 2. "
+        "Where a network's own value is not below zero, its gradients do not vanish in the first place.",
         0.3,
-        lambda results: [gap(results[MAIN], "maxdist2", "plain", gradient_ratio)],
+        keeps_gradients,
     ),
     Claim("The final accuracies are as published", "Test accuracy in percent.", 1.0, final_accuracies),
 ]
