@@ -41,7 +41,7 @@ def draw_routing(model: MultiPath, images: Images, pixels: Tensor, titles: list[
         name = f"connection {number}" if number else "expander"
         grid[0, 1].text(number * PITCH + SPAN / 2, paths / 2 + 0.15, name, ha="center", va="bottom")
     for (picture, axes), image, title in zip(grid, pixels.cpu(), titles, strict=True):
-        _show(picture, image, title if len(title) < 25 else f"...{title[-21:]}")
+        _show(picture, image, title if len(title) <= 16 else f"…{title[-15:]}")
         axes.set(
             xlim=(-0.3, len(crossings) * PITCH), ylim=(-paths / 2 - 0.15, paths / 2 + 0.15), aspect="equal"
         )
