@@ -118,7 +118,7 @@ def test_a_clone_trains_and_experiments_share_the_store(checkout):
     clone, key = Checkout(checkout.path.parent / "clone"), "experiments.trophic_a.defaults.width"
     assert len(clone.trains()) == 3
     assert clone("dvc metrics diff") == ""
-    clone("git commit -qam again")
+    clone("git commit --allow-empty -qam again")
     clone(f"dvc exp run --queue -n queued -S {key}=9 && dvc exp run --run-all")
     assert len(list(clone.path.glob(".runs/*/outcome.json"))) == 5
     assert "trophic_a.plain.parameters" in clone("dvc exp diff HEAD queued")
