@@ -17,6 +17,7 @@ from skipbench.studies.highway.settings import Settings
 from skipbench.studies.highway.tables import BASELINES, searched, trials
 
 COLOURS = {
+    "question": style.BLUE,
     "resnet": style.BLUE,
     "vgg": style.ORANGE,
     "word": style.GREEN,
@@ -27,11 +28,12 @@ COLOURS = {
 }
 
 
-def family(settings: Settings) -> str:
-    """The default fusion goes by its encoder's name."""
+def family(settings: Settings, results: Results) -> str:
+    """Where encoders are compared, the default fusion goes by its encoder's name."""
     if settings.sees != "both":
         return f"{settings.sees} only"
-    if settings.fusion != "question":
+    compares_encoders = results.name == DEPTH or len({each.encoder for each in results.configs.values()}) > 1
+    if settings.fusion != "question" or not compares_encoders:
         return settings.fusion
     return next((name for name in FEATURES if settings.encoder.startswith(name)), settings.encoder)
 
@@ -47,7 +49,7 @@ def figures(results: Results) -> Iterator[Drawing]:
         if searched(results):
             yield search(results)
         return
-    families = {config: family(settings) for config, settings in results.trained.items()}
+    families = {config: family(settings, results) for config, settings in results.trained.items()}
     groups = {config: "one input" if name.endswith(" only") else name for config, name in families.items()}
     colours = {config: colour(name) for config, name in families.items()}
     yield plots.convergence(
