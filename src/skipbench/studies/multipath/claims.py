@@ -11,7 +11,9 @@ from skipbench.studies.multipath.settings import Settings
 SUMMARY = (
     "Tissera, Vithanage, Wijesinghe, Kahatapitiya, Fernando and Rodrigo split a CNN into parallel paths, "
     "joined by gates that depend on the image, and report that this beats widening, deepening and other "
-    "adaptive methods. Every rival here is trained under the same recipe."
+    "adaptive methods. Every rival here is trained under the same recipe. In a run of few epochs, a gap "
+    "shows which network starts faster under it, and not which would end better: deep ones start slowly, "
+    "and averaging paths shrinks each one's steps."
 )
 CNN, CIFAR10 = "multipath_cnn", "multipath_cifar10"
 LEAST_RIVAL_SIZE = 0.95
