@@ -10,7 +10,7 @@ from skipbench.errors import UserError
 from skipbench.pipeline import housekeeping
 from skipbench.pipeline.plan import announce, plan
 from skipbench.pipeline.report import report
-from skipbench.runs.machine import Machine
+from skipbench.runs.machine import Machine, detect
 
 CPU = Machine(("cpu",))
 
@@ -125,6 +125,17 @@ def test_the_plan_says_what_is_done_and_what_is_left_and_trains_nothing(folder, 
     )
     assert re.search(r"Runs to train: 4, .* Expect about [\d.]+ s", said)
     assert len(list(folder.path.glob(".runs/*/outcome.json"))) == 1
+
+
+def test_more_workers_than_cores_do_not_shorten_the_plan(folder, tiny, capsys, monkeypatch):
+    monkeypatch.setattr("skipbench.runs.machine.cpu_count", lambda: 2)
+    monkeypatch.setattr(
+        "skipbench.pipeline.plan._time", lambda each, *_: setattr(each[0], "seconds_a_run", 6)
+    )
+    project = folder.write(trophic_a={"one": tiny("trophic", seeds=8)}).project
+    for workers in (1, 2, 8):
+        plan(project, project.params.select([]), detect(workers=workers))
+    assert re.findall(r"Expect about (\d+) s", capsys.readouterr().out) == ["48", "24", "24"]
 
 
 def test_a_long_job_with_a_large_download_says_so_and_downloads_nothing_yet(folder, capsys):

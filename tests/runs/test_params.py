@@ -123,3 +123,20 @@ def test_a_search_keeps_its_draws_when_it_grows():
 def test_an_impossible_machine_is_refused(options, message):
     with pytest.raises(UserError, match=message):
         detect(**options)
+
+
+@pytest.mark.parametrize(
+    ("options", "slots", "processors"),
+    [
+        ({"device": "cuda", "workers": 6}, 6, 2),
+        ({"device": "cuda", "workers": 1}, 1, 1),
+        ({"device": "cuda:1,cuda:1"}, 2, 1),
+        ({"device": "cuda", "scheduler": "cluster"}, 9, 3),
+        ({"device": "cpu", "scheduler": "cluster"}, 9, 9),
+    ],
+)
+def test_runs_that_share_a_gpu_count_it_once(monkeypatch, options, slots, processors):
+    monkeypatch.setattr("skipbench.runs.machine._gpus", lambda: ["cuda:0", "cuda:1"])
+    monkeypatch.setattr("skipbench.runs.machine.survey", lambda _: ([4, 4, 1], True))
+    machine = detect(**options)
+    assert (len(machine.slots), machine.processors) == (slots, processors)

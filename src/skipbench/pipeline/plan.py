@@ -152,7 +152,7 @@ def _summary(outlooks: list[Outlook], machine: Machine) -> str:
     text = f"Runs to train: {sum(each.to_do for each in to_do)}, with {size(weights)} of weights to store"
     text += f" and about {size(downloads)} to download." if downloads else "."
     if longest := max(each.seconds_a_run or 0 for each in to_do):
-        seconds = max(longest, sum(each.seconds for each in to_do) / len(machine.slots))
+        seconds = max(longest, sum(each.seconds for each in to_do) / machine.processors)
         untimed = sum(each.to_do for each in to_do if each.seconds_a_run is None)
         text += (
             f" Expect about {duration(seconds)} of training steps, {len(machine.slots)} runs at a time on "

@@ -23,13 +23,13 @@ def connect(scheduler: str) -> AbstractContextManager[Any]:
         raise UserError(f"Could not reach the Dask scheduler at {scheduler}: {error}") from error
 
 
-def survey(scheduler: str) -> tuple[int, bool]:
-    """How many runs the cluster takes at once, and whether every worker has a GPU."""
+def survey(scheduler: str) -> tuple[list[int], bool]:
+    """How many runs each worker takes at once, and whether every one has a GPU."""
     with connect(scheduler) as client:
         if not client.nthreads():
             print(f"Waiting for a worker to join {scheduler}", flush=True)
             client.wait_for_workers(1, SECONDS_FOR_A_WORKER)
-        return sum(client.nthreads().values()), all(client.run(_has_gpu).values())
+        return list(client.nthreads().values()), all(client.run(_has_gpu).values())
 
 
 def _has_gpu() -> bool:

@@ -16,12 +16,14 @@ MOST_WORKERS = 1024
 class Machine:
     """`slots` has one device name for each run that may go at once, here or on the `scheduler`'s cluster.
 
-    Data is always prepared here, on a device of the type `preparing`.
+    Data is always prepared here, on a device of the type `preparing`. `processors` counts the cores or GPUs
+    behind the slots: runs that share one take turns on it.
     """
 
     slots: tuple[str, ...]
     preparing: str = "cpu"
     scheduler: str | None = None
+    processors: int = 1
 
     @property
     def device_type(self) -> str:
@@ -44,16 +46,17 @@ def detect(device: str | None = None, workers: int | None = None, scheduler: str
         threads, all_have_gpus = survey(scheduler)
         if device and device != "cpu" and not all_have_gpus:
             raise UserError(f"The device '{device}' was asked for, but a worker of {scheduler} has no GPU")
-        return Machine(
-            ("cuda:0" if all_have_gpus and device != "cpu" else "cpu",) * threads, preparing, scheduler
-        )
+        if all_have_gpus and device != "cpu":
+            return Machine(("cuda:0",) * sum(threads), preparing, scheduler, processors=len(threads))
+        return Machine(("cpu",) * sum(threads), preparing, scheduler, processors=sum(threads))
     if device and device != "cpu":
         asked = gpus if device == "cuda" else device.split(",")
         if not asked or set(asked) - set(gpus):
             raise UserError(f"The device '{device}' was asked for, but torch sees {len(gpus)} GPUs")
         gpus = asked
     devices = gpus or ["cpu"] * cpu_count()
-    return Machine(tuple(devices[n % len(devices)] for n in range(int(count or len(devices)))), preparing)
+    slots = tuple(devices[n % len(devices)] for n in range(int(count or len(devices))))
+    return Machine(slots, preparing, processors=len(set(slots)) if gpus else min(len(slots), len(devices)))
 
 
 def _gpus() -> list[str]:
