@@ -2,12 +2,12 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 READY := .venv/ready
 
-.PHONY: repro demo small paper setup test test-slow lint benchmark
+.PHONY: repro demo small medium paper setup test test-slow lint benchmark
 
 repro: $(READY)
 	.venv/bin/dvc repro
 
-demo small paper: $(READY)
+demo small medium paper: $(READY)
 	.venv/bin/python stages/select_scale.py $@
 	.venv/bin/dvc repro
 

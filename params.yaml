@@ -1,4 +1,5 @@
-# Which budget to run at: demo (generated data, minutes), small (real data, hours), paper (GPU days).
+# Which budget to run at: demo (generated data, minutes), small (real data, hours),
+# medium (all of CIFAR-10, minutes on a large GPU), paper (GPU days).
 scale: demo
 
 # What is compared. A configuration is one line, and overrides `defaults` and `scales`.
@@ -245,6 +246,27 @@ scales:
     highway_ensemble:
       {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
        learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550, layers: 3}
+
+  # The CIFAR-10 ResNets of `small`, on every image and for longer.
+  medium:
+    multipath_cifar10:
+      seeds: 3
+      epochs: 14
+      batch_size: 128
+      precision: bfloat16
+      only: [resnet20, resnet56, resnet20_2, resnet20_3, resnet20_wide2, resnet20_wide2_se,
+             resnet20_2_stitch, resnet20_2_unconnected]
+    trophic_connectivity: {only: []}
+    trophic_start: {only: []}
+    trophic_controls: {only: []}
+    multipath_cnn: {only: []}
+    multipath_cifar100: {only: []}
+    multipath_imagenet: {only: []}
+    multipath_gates: {only: []}
+    highway_depth: {only: []}
+    highway_controls: {only: []}
+    highway_search: {only: [], trials: 1}
+    highway_ensemble: {only: []}
 
   paper:
     trophic_connectivity: {seeds: 10, epochs: 20, steps_per_epoch: 1762}

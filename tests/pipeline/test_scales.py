@@ -21,6 +21,12 @@ def test_the_demo_and_the_paper_scale_leave_no_configuration_out(repository, sca
     ]  # fmt: skip
 
 
+def test_the_medium_scale_trains_the_cifar10_networks_of_the_small_one_and_no_other(repository):
+    small, medium = (open_project([f"scale={s}"], repository).params.experiments for s in ("small", "medium"))
+    trained = {name: list(each.configs) for name, each in medium.items() if each.configs}
+    assert trained == {"multipath_cifar10": list(small["multipath_cifar10"].configs)}
+
+
 def test_the_paper_scale_departs_from_no_recipe_but_in_its_controls(repository):
     for name, experiment in open_project(["scale=paper"], repository).params.experiments.items():
         departures = experiment.study.room("claims").RECIPE.departures
