@@ -2,14 +2,15 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 READY := .venv/ready
 
-.PHONY: repro demo small medium paper setup test test-slow lint benchmark
+.PHONY: repro demo small medium paper setup test test-slow lint benchmark same-maths
 
 repro: $(READY)
 	.venv/bin/dvc repro
 
+# These regenerate a scale: only runs trained on this machine count as done.
 demo small medium paper: $(READY)
 	.venv/bin/python stages/select_scale.py $@
-	.venv/bin/dvc repro
+	SKIPBENCH_REUSE=0 .venv/bin/dvc repro
 
 setup: $(READY)
 
@@ -25,10 +26,15 @@ lint: $(READY)
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
+same-maths: $(READY)
+	.venv/bin/pytest -q tests/maths/test_golden.py -k golden_values
+	.venv/bin/python tests/maths/enlist.py
+
 benchmark: $(READY)
 	.venv/bin/python -m benchmarks
 
 $(READY): pyproject.toml constraints.txt
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	.venv/bin/pip install --constraint constraints.txt --editable ".[dvc,cluster,dev]"
+	-git config merge.generated.driver true
 	touch $@

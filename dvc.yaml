@@ -1,49 +1,35 @@
 # The scale is in every stage's name and every path, so that running one scale never touches another's results.
-# docs/architecture.md explains the files under .stages/.
+# results/ledger is no output, since DVC deletes outputs. docs/architecture.md explains the two stages.
 stages:
-  prepare:
+  train:
     matrix: {scale: ["${scale}"]}
-    cmd: python3 stages/prepare.py
+    cmd: python3 stages/train.py
     always_changed: true
     outs:
-      - .stages/${item.scale}/inputs: {cache: false}
-
-  train:
-    matrix: {scale: ["${scale}"], experiment: "${experiments}"}
-    cmd: python3 stages/train.py ${item.experiment}
-    params:
-      - experiments.${item.experiment}
-      - scales.${item.scale}.${item.experiment}
-    deps:
-      - .stages/${item.scale}/inputs/${item.experiment}.json
-    outs:
-      - results/${item.scale}/runs/${item.experiment}.json: {cache: false}
-      - .stages/${item.scale}/receipts/${item.experiment}: {cache: false}
-
-  probe:
-    matrix: {scale: ["${scale}"]}
-    cmd: python3 stages/probe.py
-    deps:
-      - .stages/${item.scale}/inputs/everything.json
-      - results/${item.scale}/runs
-    outs:
-      - results/${item.scale}/probes: {cache: false}
-      - .stages/${item.scale}/receipts/probes: {cache: false}
+      - .stages/${item.scale}/shown.json: {cache: false}
 
   report:
     matrix: {scale: ["${scale}"]}
     cmd: python3 stages/report.py
     deps:
-      - .stages/${item.scale}/inputs/everything.json
-      - results/${item.scale}/runs
-      - results/${item.scale}/probes
+      - .stages/${item.scale}/shown.json
     outs:
-      - results/${item.scale}/README.md: {cache: false}
-      - results/${item.scale}/report.html: {cache: false}
-      - results/${item.scale}/claims.csv: {cache: false}
-      - results/${item.scale}/tables: {cache: false}
-      - results/${item.scale}/figures: {cache: false}
+      - results/${item.scale}/README.md: {cache: false, persist: true}
+      - results/${item.scale}/report.html: {cache: false, persist: true}
+      - results/${item.scale}/claims.csv: {cache: false, persist: true}
+      - results/${item.scale}/runs: {cache: false, persist: true}
+      - results/${item.scale}/probes: {cache: false, persist: true}
+      - results/${item.scale}/tables: {cache: false, persist: true}
+      - results/${item.scale}/figures: {cache: false, persist: true}
     metrics:
-      - results/${item.scale}/metrics.json: {cache: false}
+      - results/${item.scale}/metrics.json: {cache: false, persist: true}
     plots:
-      - results/${item.scale}/curves: {cache: false, x: epoch, y: accuracy, template: stages/curves.vl.json}
+      - results/${item.scale}/curves:
+          {cache: false, persist: true, x: epoch, y: accuracy, template: stages/curves.vl.json}
+
+# Every scale's, or `dvc metrics diff` would compare two scales' files after a change of scale.
+metrics:
+  - results/demo/metrics.json
+  - results/small/metrics.json
+  - results/medium/metrics.json
+  - results/paper/metrics.json

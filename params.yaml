@@ -25,6 +25,13 @@ experiments:
       identity_fixed: {start: identity, rewire: never}
       erdos_renyi: {start: erdos_renyi}
 
+  # The control of "all-to-all is harder to search": both move equally many weights.
+  trophic_rewiring:
+    defaults: {hidden_layers: 18, width: 50, period: 3, batch_size: 64, rewire: active, backward: author}
+    configs:
+      maxdist2_active: {connectivity: maxdist2}
+      all_to_all_active: {connectivity: all_to_all}
+
   trophic_controls:
     defaults: {hidden_layers: 18, width: 50, period: 3, batch_size: 64}
     configs:
@@ -188,12 +195,14 @@ experiments:
       resnet_numberbatch: {member: 4, encoder: resnet50.tv_in1k, filter_share: 0.98, vectors: numberbatch}
       resnet_word2vec: {member: 5, encoder: resnet50.tv_in1k, filter_share: 0.95, vectors: word2vec}
 
-# What each budget spends. `only` keeps some configurations, and `trials` sizes a search.
+# What each budget spends. A scale lists the experiments that it runs. `only` limits which configurations train,
+# and `trials` sizes a search.
 scales:
 
   demo:
     trophic_connectivity: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     trophic_start: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
+    trophic_rewiring: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     trophic_controls: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     multipath_cnn: {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.125, train_images: 160}
     multipath_cifar10: {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.25, train_images: 160}
@@ -217,6 +226,7 @@ scales:
   small:
     trophic_connectivity: {seeds: 5, epochs: 20, steps_per_epoch: 1762}
     trophic_start: {seeds: 5, epochs: 20, steps_per_epoch: 1762}
+    trophic_rewiring: {seeds: 5, epochs: 20, steps_per_epoch: 1762, only: []}
     trophic_controls: {seeds: 3, epochs: 20, steps_per_epoch: 1762}
     multipath_cnn: {seeds: 1, epochs: 10, batch_size: 128, train_images: 10000, only: [basecnn, basecnn_2]}
     multipath_cifar10:
@@ -256,21 +266,11 @@ scales:
       precision: bfloat16
       only: [resnet20, resnet56, resnet20_2, resnet20_3, resnet20_wide2, resnet20_wide2_se,
              resnet20_2_stitch, resnet20_2_unconnected]
-    trophic_connectivity: {only: []}
-    trophic_start: {only: []}
-    trophic_controls: {only: []}
-    multipath_cnn: {only: []}
-    multipath_cifar100: {only: []}
-    multipath_imagenet: {only: []}
-    multipath_gates: {only: []}
-    highway_depth: {only: []}
-    highway_controls: {only: []}
-    highway_search: {only: [], trials: 1}
-    highway_ensemble: {only: []}
 
   paper:
     trophic_connectivity: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
     trophic_start: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
+    trophic_rewiring: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
     trophic_controls: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
     multipath_cnn: {seeds: 3, epochs: 350, batch_size: 128}
     multipath_cifar10: {seeds: 3, epochs: 350, batch_size: 128}

@@ -15,4 +15,4 @@ def run(stage: str) -> None:
     from skipbench.pipeline import stages
 
     with plain_errors():
-        getattr(stages, stage)(*sys.argv[1:])
+        getattr(stages, stage)()

@@ -1,4 +1,4 @@
-"""Trains the experiment named on the command line."""
+"""Gets the data, and trains and probes what has no record."""
 
 from checkout import run
 

@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,13 +10,16 @@ import pytest
 import torch
 from hypothesis import settings
 
+from skipbench.execution.machine import Machine
+from skipbench.execution.process import configure
+from skipbench.data import raw
 from skipbench.pipeline import job
 from skipbench.pipeline.configs import resolve
+from skipbench.pipeline.params import Experiment
 from skipbench.pipeline.project import open_project
-from skipbench.runs.machine import Machine
-from skipbench.runs.params import Experiment
-from skipbench.studies import STUDIES
-from skipbench.training.process import configure
+from skipbench.pipeline.standing import survey
+from skipbench.pipeline.work import Request
+from skipbench.studies.registry import STUDIES
 from skipbench.workspace import Workspace
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -75,7 +80,7 @@ def tiny():
 @pytest.fixture(scope="session")
 def make_config(demo, tiny):
     def make(study, workspace=demo, **changes):
-        checked = STUDIES[study].room("settings").Settings(**tiny(study, **changes))
+        checked = STUDIES[study].settings(**tiny(study, **changes))
         (config,) = resolve([Experiment(study, STUDIES[study], {"tiny": checked})], workspace, CPU)
         config.prepare()
         assert config.error is None
@@ -88,11 +93,7 @@ def make_config(demo, tiny):
 def make_task(make_config):
     def make(study, stack=(0,), device="cpu", **changes):
         config = make_config(study, **changes)
-        return (
-            STUDIES[study]
-            .room("task")
-            .StudyTask(config.settings, list(stack), config.inputs, torch.device(device))
-        )
+        return config.study.task(config.settings, list(stack), config.inputs, torch.device(device))
 
     return make
 
@@ -116,9 +117,21 @@ class Folder:
     def project(self):
         return open_project(root=self.path)
 
-    def run(self, *names, machine=CPU, fresh=False):
-        project = self.project
-        job.run(project, project.params.select(names), machine, fresh)
+    def standing(self):
+        return survey(self.project, CPU)
+
+    def run(self, *names, machine=CPU, **request):
+        job.run(self.project, Request(names, **request), machine)
+
+    def give(self, demo, *names):
+        """The generated files as raw data, which a real scale takes for an unofficial copy."""
+        for name in names:
+            shutil.copytree(raw.folder_of(demo, name), self.path / "data" / "raw" / name)
+        return self
+
+    def files(self, below="results"):
+        folder = self.path / below
+        return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
     def command(self, *arguments, **options):
         return subprocess.run(
@@ -127,8 +140,8 @@ class Folder:
 
     def records(self, experiment, kind="runs"):
         """Without the timings, which alone may differ between two jobs."""
-        records = json.loads(self.project.records(experiment, kind).read_text())["records"]
-        return [{key: value for key, value in record.items() if key != "seconds"} for record in records]
+        records = json.loads(self.project.listing(experiment, kind).read_text())["records"]
+        return [{key: value for key, value in record.items() if key not in ("seconds", "ended")} for record in records]
 
     def metrics(self):
         return json.loads((self.project.workspace.results / "metrics.json").read_text())
@@ -143,6 +156,12 @@ def make_folder(tmp_path_factory, demo):
         return Folder(path)
 
     return make
+
+
+@pytest.fixture
+def trained(capsys):
+    """The runs that have ended since it was last called."""
+    return lambda: re.findall(r"\] (\S+ seed [\d, ]+): done", capsys.readouterr().out)
 
 
 @pytest.fixture

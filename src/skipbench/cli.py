@@ -1,12 +1,16 @@
 """The `skipbench` command. Each command imports what it needs, so that `--help` is instant."""
 
 import json
+import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from skipbench.errors import plain_errors
+
+if TYPE_CHECKING:
+    from skipbench.pipeline.standing import Standing
 
 app = typer.Typer(
     help="Retrains three posters about routes through a network, and says which claims hold.",
@@ -28,6 +32,16 @@ Device = Annotated[
 ]
 Workers = Annotated[int | None, typer.Option(help="How many runs go at once. Also SKIPBENCH_WORKERS.")]
 Scheduler = Annotated[str | None, typer.Option(help="A Dask scheduler's address. Also SKIPBENCH_SCHEDULER.")]
+Threads = Annotated[int | None, typer.Option(help="Each run's threads on a CPU. Also SKIPBENCH_THREADS.")]
+Shard = Annotated[str, typer.Option(metavar="N/M", help="Only the Nth of M fixed shares of the runs.")]
+
+
+def _standing(overrides: list[str] | None, *machine: Any) -> "Standing":
+    from skipbench.execution.machine import detect
+    from skipbench.pipeline.project import open_project
+    from skipbench.pipeline.standing import survey
+
+    return survey(open_project(overrides or ()), detect(*machine))
 
 
 @app.command()
@@ -35,22 +49,28 @@ Scheduler = Annotated[str | None, typer.Option(help="A Dask scheduler's address.
 def run(
     names: Names = None,
     overrides: Overrides = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Retrain even the runs that are stored.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Retrain even the runs that have a record.")] = False,
+    shard: Shard = "1/1",
+    minutes: Annotated[
+        float | None,
+        typer.Option(min=0.1, max=10**6, help="Checkpoint, report and end within so many minutes."),
+    ] = None,
     device: Device = None,
     workers: Workers = None,
+    threads: Threads = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Train what is not yet stored, and write results/<scale>."""
+    """Train what has no record, and write results/<scale>."""
+    start = time.time()
+    from skipbench.execution.deadline import NEVER, Deadline
+    from skipbench.execution.machine import detect
+    from skipbench.pipeline import job
     from skipbench.pipeline.project import open_project
-    from skipbench.runs.machine import detect
+    from skipbench.pipeline.work import Request, parse_shard
 
-    project = open_project(overrides or ())
-    experiments = project.params.select(names or ())
-    machine = detect(device, workers, scheduler)
-
-    from skipbench.pipeline.job import run
-
-    run(project, experiments, machine, fresh)
+    project, request = open_project(overrides or ()), Request(tuple(names or ()), parse_shard(shard), fresh)
+    deadline = Deadline.after(minutes, start) if minutes else NEVER
+    job.run(project, request, detect(device, workers, scheduler, threads), deadline)
 
 
 @app.command()
@@ -58,27 +78,44 @@ def run(
 def plan(
     names: Names = None,
     overrides: Overrides = None,
+    shard: Shard = "1/1",
     device: Device = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Show the runs done and to do, the downloads, and the time to expect."""
     from skipbench.pipeline.plan import plan
-    from skipbench.pipeline.project import open_project
-    from skipbench.runs.machine import detect
+    from skipbench.pipeline.work import Request, parse_shard
 
-    project = open_project(overrides or ())
-    plan(project, project.params.select(names or ()), detect(device, workers, scheduler))
+    request = Request(tuple(names or ()), parse_shard(shard))
+    plan(_standing(overrides, device, workers, scheduler), request)
 
 
 @app.command()
 @plain_errors()
 def report(overrides: Overrides = None) -> None:
     """Rebuild the tables, figures and pages from the records alone."""
-    from skipbench.pipeline.project import open_project
     from skipbench.pipeline.report import report
 
-    report(open_project(overrides or ()))
+    report(_standing(overrides))
+
+
+@app.command()
+@plain_errors()
+def verify(
+    name: Annotated[str | None, typer.Argument(help="A study, an experiment, or EXPERIMENT/CONFIG.")] = None,
+    runs: Annotated[int, typer.Option(min=1, help="How many recorded runs to train again.")] = 3,
+    overrides: Overrides = None,
+    device: Device = None,
+    workers: Workers = None,
+) -> None:
+    """Train recorded runs again, and exit with 1 if one comes out different."""
+    from skipbench.execution.machine import detect
+    from skipbench.pipeline.project import open_project
+    from skipbench.pipeline.verify import verify
+
+    if not verify(open_project(overrides or ()), detect(device, workers), name, runs):
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -86,10 +123,8 @@ def report(overrides: Overrides = None) -> None:
 def store(overrides: Overrides = None) -> None:
     """List the stored runs, probes and prepared data."""
     from skipbench.pipeline.housekeeping import show
-    from skipbench.pipeline.project import open_project
-    from skipbench.runs.machine import detect
 
-    show(open_project(overrides or ()), detect())
+    show(_standing(overrides))
 
 
 @app.command()
@@ -97,13 +132,22 @@ def store(overrides: Overrides = None) -> None:
 def prune(
     overrides: Overrides = None,
     idle_days: Annotated[float, typer.Option(min=0, help="Keep what was used in so many days.")] = 0,
+    records: Annotated[
+        list[str] | None, typer.Option("--record", metavar="FILE", help="Instead, delete this ledger file.")
+    ] = None,
+    unshown: Annotated[
+        bool, typer.Option("--unshown-records", help="Instead, delete the ledger files that no scale shows.")
+    ] = False,
 ) -> None:
-    """Delete what no result and no present configuration refers to."""
-    from skipbench.pipeline.housekeeping import prune
-    from skipbench.pipeline.project import open_project
-    from skipbench.runs.machine import detect
+    """Delete the weights and prepared data that no report shows and the params do not ask for."""
+    from skipbench.pipeline.housekeeping import prune, remove_records
 
-    prune(open_project(overrides or ()), detect(), idle_days)
+    standing = _standing(overrides)
+    standing.known.commit()
+    if records or unshown:
+        remove_records(standing, records or (), unshown)
+    else:
+        prune(standing, idle_days)
 
 
 @app.command()

@@ -12,7 +12,7 @@ class UserError(Exception):
 
 def nearest(name: object, valid: Iterable[str]) -> str:
     """A hint that names the valid choice closest to a mistyped one."""
-    matches = get_close_matches(str(name), list(valid), n=1, cutoff=0)
+    matches = get_close_matches(str(name).lower(), list(valid), n=1, cutoff=0)
     return f"the nearest valid name is '{matches[0]}'" if matches else "there is none to choose from"
 
 
@@ -24,5 +24,5 @@ def plain_errors() -> Iterator[None]:
     except (UserError, OSError) as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
-        print("Stopped. The same command goes on from the last finished epoch.", file=sys.stderr)
+        print("Stopped. The same command goes on from the last checkpoint.", file=sys.stderr)
         sys.exit(130)

@@ -60,11 +60,10 @@ class Progress:
                 left = duration(task.time_remaining) if task.time_remaining is not None else "unknown time"
                 print(f"  {name}: {task.percentage:.0f}%, {left} left", flush=True)
 
-    def finish(self, label: str, failed: bool) -> None:
+    def finish(self, label: str, outcome: str) -> None:
         """A cluster's jobs are seen only when they finish."""
         self.finished += 1
         self.bars.update(self.overall, completed=self.finished)
-        outcome = "FAILED" if failed else "done"
         if label in self.running:
             self.bars.remove_task(self.running.pop(label).id)
             outcome += f" in {duration(time.monotonic() - self.started[label])}"

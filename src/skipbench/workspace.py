@@ -31,10 +31,15 @@ class Workspace:
         return self.root / "results" / self.scale
 
     @property
+    def ledgers(self) -> list[Path]:
+        """New records go into the first. A queued experiment's own copy of the repository is thrown away."""
+        return [place / "results" / "ledger" for place in dict.fromkeys([self.home, self.root])]
+
+    @property
     def stages(self) -> Path:
-        """Git-ignored files through which the DVC stages tell each other what changed."""
+        """Git-ignored notes of what the report shows, and of the figures that are up to date."""
         return self.root / ".stages" / self.scale
 
     def relative(self, message: str) -> str:
-        """For messages that go into records, which get committed."""
+        """For messages that go into the report, which gets committed."""
         return message.replace(f"{self.home}/", "")

@@ -6,6 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skipbench.execution.acceleration import compiled as compile_
 from skipbench.studies.trophic.convergence import epochs_to_reach
 from skipbench.studies.trophic.model import TrophicNetwork
 from skipbench.studies.trophic.projection import informative_pixels, principal_axes
@@ -35,6 +36,33 @@ def test_the_stack_follows_autograd_and_the_plain_optimiser(connectivity):
             torch.testing.assert_close(stacked[seed], outputs)
             torch.testing.assert_close(stack.split(stack.gradient[seed]), [w.grad for w in network.weights])
             torch.testing.assert_close(stack.split(stack.weight[seed]), [w.data for w in network.weights])
+
+
+@pytest.mark.parametrize("connectivity", ["plain", "maxdist2", "all_to_all"])
+def test_the_authors_backward_pass_sends_the_error_through_updated_weights(connectivity):
+    torch.manual_seed(0)
+    network = TrophicNetwork([6, 4, 4, 8, 4, 4, 3], connectivity, start="erdos_renyi").double()
+    optimisers = [YamAdam([group]) for group in network.parameter_groups()]
+    stack, exact = (Stack([copy.deepcopy(network)], torch.device("cpu")) for _ in range(2))
+    blocks = dict(zip(network.blocks, network.weights, strict=True))
+    for _ in range(5):
+        inputs, targets = torch.randn(1, 5, 6).double(), torch.rand(1, 5, 3).double()
+        stack.backward_updating(2 * (stack.forward(inputs) - targets))
+        exact.backward(2 * (exact.forward(inputs) - targets))
+        exact.optimise()
+        with torch.no_grad():
+            layers = [inputs[0]]
+            for layer in range(1, 7):
+                layers.append(sum(layers[a] @ w for (a, b), w in blocks.items() if b == layer).tanh())
+            errors = {6: 2 * (layers[6] - targets[0]) * (1 - layers[6] ** 2)}
+            for source in range(5, -1, -1):
+                outgoing = {b: w for (a, b), w in blocks.items() if a == source}
+                for target, weight in outgoing.items():
+                    weight.grad = layers[source].T @ errors[target]
+                optimisers[source].step()
+                errors[source] = sum(errors[b] @ w.T for b, w in outgoing.items()) * (1 - layers[source] ** 2)
+        torch.testing.assert_close(stack.split(stack.weight[0]), [w.data for w in network.weights])
+    assert not torch.allclose(stack.weight, exact.weight)
 
 
 def test_yamadam_follows_its_equations():
@@ -99,11 +127,13 @@ def test_the_rewiring_schedule(make_task, changes, moved):
     assert [task.weights_to_move(epoch) for epoch in (1, 2, 20)] == moved
 
 
-@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_a_seed_gives_the_same_bits_in_any_stack(make_task, compiled):
-    tasks = [make_task("trophic", stack, width=50, components=200) for stack in ([2], [0, 1, 2])]
+@pytest.mark.parametrize(
+    ("backward", "compiled"), [("exact", False), ("author", False), pytest.param("exact", True, marks=pytest.mark.slow)]
+)
+def test_a_seed_gives_the_same_bits_in_any_stack(make_task, backward, compiled):
+    tasks = [make_task("trophic", stack, width=50, components=200, backward=backward) for stack in ([2], [0, 1, 2])]
     for task in tasks if compiled else ():
-        task.compile()
+        task.stack.update = compile_(task.stack.update)
     alone, stacked = ([epoch[-1] for epoch in train(task)] for task in tasks)
     assert alone == stacked
     assert torch.equal(tasks[0].stack.weight[0], tasks[1].stack.weight[2])

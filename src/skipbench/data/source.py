@@ -8,7 +8,9 @@ from typing import Any
 from filelock import FileLock
 
 from skipbench.files import write_text
-from skipbench.hashing import hash_code, hash_file, hash_value
+from skipbench.hashing import hash_file, hash_value
+from skipbench.maths.code import hash_code
+from skipbench.maths.versions import version
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,13 @@ def describe(name: str, folder: Path, files: Iterable[str], data: Path, labelled
 
 
 class Preparation:
-    """The folder that `build(folder, *arguments)` fills, built once for this code and these arguments."""
+    """The folder that `build(folder, *arguments)` fills, built once for this maths and these arguments."""
 
     def __init__(self, data: Path, build: Callable[..., None], *arguments: Any) -> None:
         self.build, self.arguments = build, arguments
         plain = [argument.hash if isinstance(argument, Source) else argument for argument in arguments]
-        self.folder = (
-            data / "prepared" / f"{build.__name__}-{hash_value([hash_code(build.__module__), plain])}"
-        )
+        maths = version(hash_code(build.__module__))
+        self.folder = data / "prepared" / f"{build.__name__}-{hash_value([maths, plain])}"
 
     def run(self) -> Path:
         """An interrupted build finds its files again, so a long one can resume."""

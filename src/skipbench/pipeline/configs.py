@@ -1,32 +1,52 @@
-"""From a configuration's settings to its data, and to each seed's slot in the store."""
+"""From a configuration's settings to its data, and to each seed's folder in the store."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from skipbench.data.source import Preparation, Source
 from skipbench.data.splits import about
 from skipbench.errors import UserError
+from skipbench.execution.machine import Machine
 from skipbench.hashing import hash_value
-from skipbench.runs.machine import Machine
-from skipbench.runs.params import Experiment
-from skipbench.runs.records import Data
+from skipbench.maths.versions import version
+from skipbench.pipeline.params import Experiment
+from skipbench.runs.records import Data, Run
 from skipbench.runs.settings import BaseSettings
-from skipbench.runs.store import Slot
+from skipbench.runs.store import RunFolder
+from skipbench.study import Study
 from skipbench.workspace import Workspace
 
 
-@dataclass
+@dataclass(eq=False)
 class Config:
-    """One with an `error` has no slots."""
+    """If its data is not on this machine it has no `sources`, and `error` says why."""
 
     experiment: Experiment
     name: str
     settings: BaseSettings
-    code: str
+    workspace: Workspace
+    machine: Machine
     sources: dict[str, Source] = field(default_factory=dict)
-    preparations: dict[str, Preparation] = field(default_factory=dict)
-    slots: dict[int, Slot] = field(default_factory=dict)
     error: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.experiment.name}/{self.name}"
+
+    @property
+    def study(self) -> Study:
+        return self.experiment.study
+
+    @property
+    def data_hash(self) -> str | None:
+        return hash_value([source.hash for source in self.sources.values()]) if self.sources else None
+
+    @cached_property
+    def preparations(self) -> dict[str, Preparation]:
+        return self.study.inputs.preparations(
+            self.settings, self.sources, self.workspace, self.machine.preparing
+        )
 
     @property
     def inputs(self) -> dict[str, Path]:
@@ -34,45 +54,78 @@ class Config:
 
     @property
     def input_names(self) -> dict[str, str]:
-        """Each is a hash of the raw files and of the code that reads them."""
+        """Each is a hash of the raw files and of the maths that reads them."""
         return {role: folder.name for role, folder in self.inputs.items()}
+
+    @cached_property
+    def stored_settings(self) -> dict[str, Any]:
+        return self.settings.for_training()
+
+    def folder(self, seed: int) -> RunFolder:
+        """The device is in its name, since a checkpoint does not move from one kind to another."""
+        settings = self.settings.as_first_stored(self.stored_settings)
+        shared = [settings, self.input_names, version(self.study.code.hash), self.machine.device_type]
+        return RunFolder(self.workspace.store / hash_value([seed, shared]))
 
     def prepare(self) -> None:
         try:
-            for each in self.preparations.values():
+            for each in self.preparations.values() if self.sources else ():
                 each.run()
-        except UserError as error:
-            self.slots, self.error = {}, str(error)
+        except (UserError, OSError) as error:
+            self.error = str(error)
 
-    def data(self, generated: bool) -> Data | None:
-        """Known once the data is prepared."""
-        if self.error or not self.inputs["data"].exists():
-            return None
-        facts = about(self.inputs["data"])
+    def data(self) -> Data:
+        facts, first = about(self.preparations["data"].run()), next(iter(self.sources.values()))
         return Data(
-            name=next(iter(self.sources.values())).name,
-            origin="generated" if generated else "official" if facts["official"] else "unofficial",
+            name=first.name,
+            origin="generated"
+            if self.workspace.generated
+            else "official"
+            if facts["official"]
+            else "unofficial",
             train=facts["train"],
             test=facts["test"],
-            hash=hash_value([source.hash for source in self.sources.values()]),
+            hash=str(self.data_hash),
+            selection=self.settings.selection(),
+            examples=first.hash,
+        )
+
+    def begun(self, seed: int) -> Run:
+        """A run's record, before it has an outcome."""
+        return Run(
+            config=self.name,
+            seed=seed,
+            settings=self.stored_settings,
+            status="finished",
+            key=self.folder(seed).folder.name,
+            code=self.study.code.hash,
+            data=self.data(),
+            inputs=self.input_names,
+            study=self.study.name,
         )
 
 
 def resolve(experiments: list[Experiment], workspace: Workspace, machine: Machine) -> list[Config]:
-    """Downloads what is missing unless the workspace is offline, and prepares only what that needs."""
-    configs = []
-    for experiment in experiments:
-        room, code = experiment.study.room("inputs"), experiment.study.training_code()
-        for name, settings in experiment.configs.items():
-            configs.append(config := Config(experiment, name, settings, code))
-            try:
-                config.sources = room.locate(settings, workspace)
-                config.preparations = room.preparations(
-                    settings, config.sources, workspace, machine.preparing
-                )
-            except UserError as error:
-                config.error = str(error)
-                continue
-            shared = [settings.for_training(), config.input_names, code, machine.device_type]
-            config.slots = {n: Slot(workspace.store / hash_value([n, shared])) for n in range(settings.seeds)}
+    """Downloads what is missing, unless the workspace is offline."""
+    configs = [
+        Config(experiment, name, settings, workspace, machine)
+        for experiment in experiments
+        for name, settings in experiment.configs.items()
+    ]
+    locate(configs, workspace)
     return configs
+
+
+def locate(configs: list[Config], workspace: Workspace) -> None:
+    """Looks once for each choice of files, since there may be a hundred thousand of them."""
+    first_asked: dict[tuple[str, str, str], Config] = {}
+    for config in configs:
+        inputs, settings = config.study.inputs, config.settings
+        asked = inputs.__name__, repr(inputs.wanted(settings)), settings.selection()
+        if (first := first_asked.setdefault(asked, config)) is not config:
+            config.sources, config.error = first.sources, first.error
+            continue
+        try:
+            config.sources, config.error = inputs.locate(settings, workspace), None
+        except (UserError, OSError) as error:
+            config.error = str(error)

@@ -3,18 +3,20 @@
 import json
 import shutil
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from skipbench.pipeline.configs import resolve
-from skipbench.pipeline.project import Project
-from skipbench.runs import records
-from skipbench.runs.machine import Machine
+from skipbench.errors import UserError, nearest
+from skipbench.pipeline.probe import plan_probes
+from skipbench.pipeline.project import open_project
+from skipbench.pipeline.standing import Standing, survey
+from skipbench.runs import listings
 from skipbench.runs.records import Probed, Run
-from skipbench.runs.store import Slot
+from skipbench.runs.store import RunFolder
 from skipbench.units import size
 from skipbench.workspace import Workspace
 
@@ -24,7 +26,7 @@ LEAST_IDLE_DAYS = 14
 
 @dataclass(frozen=True)
 class Entry:
-    """An entry is `spare` if no record under `results/` and no present configuration refers to it."""
+    """An entry is `spare` if no report shows it and the selected scale does not ask for it."""
 
     folder: Path
     kind: str
@@ -34,9 +36,10 @@ class Entry:
     spare: bool
 
 
-def entries(workspace: Workspace, needed: frozenset[str] = frozenset()) -> list[Entry]:
+def entries(standing: Standing) -> list[Entry]:
     """Those that have lain idle longest come first."""
-    needed |= set(_recorded(workspace))
+    workspace = standing.project.workspace
+    needed = {*_listed(workspace), *_asked_for(standing)}
     found = []
     for kind, folder, lock in _folders(workspace):
         files = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
@@ -47,34 +50,47 @@ def entries(workspace: Workspace, needed: frozenset[str] = frozenset()) -> list[
 
 def _folders(workspace: Workspace) -> Iterator[tuple[str, Path, Path]]:
     for folder in workspace.store.glob("[0-9a-f]" * 16):
-        yield "run" if Slot(folder).finished else "unfinished run", folder, folder / "lock"
+        yield "run" if RunFolder(folder).finished else "unfinished run", folder, folder / "lock"
     for folder in workspace.store.glob("probes/*"):
         yield "probe", folder, folder / "lock"
     for folder in workspace.data.glob("prepared/*-*/"):
         yield "prepared data", folder, folder.with_suffix(".lock")
 
 
-def _recorded(workspace: Workspace) -> Iterator[str]:
+def _listed(workspace: Workspace) -> Iterator[str]:
     for root in {workspace.root, workspace.home}:
-        runs = [run for path in root.glob("results/*/runs/*.json") for run in records.read(path, Run)]
+        runs = [run for path in root.glob("results/*/runs/*.json") for run in listings.read(path, Run)]
         probes = [
-            each for path in root.glob("results/*/probes/*.json") for each in records.read(path, Probed)
+            each for path in root.glob("results/*/probes/*.json") for each in listings.read(path, Probed)
         ]
-        for record in (*runs, *probes):
-            yield from [record.key or "", *record.inputs.values()]  # type: ignore[attr-defined]
+        yield from _folders_of([*runs, *probes])
 
 
-def needed_now(project: Project, machine: Machine) -> frozenset[str]:
-    """What the params ask for, which an interrupted job has not yet recorded."""
-    configs = resolve(project.params.select([]), replace(project.workspace, offline=True), machine)
-    folders = [slot.folder for config in configs for slot in config.slots.values()]
-    folders += [folder for config in configs for folder in config.inputs.values()]
-    folders += [source.folder for config in configs for source in config.sources.values()]
-    return frozenset(folder.name for folder in folders)
+def _folders_of(records: Sequence[Run | Probed]) -> Iterator[str]:
+    return (name for record in records for name in (record.key, *record.inputs.values()))
 
 
-def show(project: Project, machine: Machine) -> None:
-    found = entries(project.workspace, needed_now(project, machine))
+def _shown(standing: Standing) -> list[Run | Probed]:
+    runs = [run for shown in standing.shown.values() for run in shown.values()]
+    return [*runs, *(plan.shown for plan in plan_probes(standing, standing.shown) if plan.shown)]
+
+
+def _asked_for(standing: Standing) -> Iterator[str]:
+    yield from _folders_of(_shown(standing))
+    for config in standing.configs:
+        with suppress(UserError, OSError):
+            if config.sources:
+                yield from (config.folder(seed).folder.name for seed in range(config.settings.seeds))
+                yield from config.input_names.values()
+                yield from (source.folder.name for source in config.sources.values())
+    if not all(config.sources for config in standing.configs):
+        # A folder's name comes from its data. With that away, any run without a record may be asked for.
+        recorded = {run.key for same in standing.known.runs.values() for run in same}
+        yield from {folder.name for folder in standing.project.workspace.store.glob("*")} - recorded
+
+
+def show(standing: Standing) -> None:
+    found = entries(standing)
     for entry in found:
         state, idle = "spare" if entry.spare else "in use", f"idle {entry.idle_days:.0f} days"
         print(f"{size(entry.bytes):>9}  {state:6}  {idle:13}  {entry.kind} {entry.folder.name}{_what(entry)}")
@@ -83,17 +99,49 @@ def show(project: Project, machine: Machine) -> None:
 
 
 def _what(entry: Entry) -> str:
-    return f" ({json.loads(Slot(entry.folder).ending.read_bytes())['label']})" if entry.kind == "run" else ""
+    return (
+        f" ({json.loads(RunFolder(entry.folder).outcome_file.read_bytes())['label']})"
+        if entry.kind == "run"
+        else ""
+    )
 
 
-def prune(project: Project, machine: Machine, idle_days: float = 0) -> None:
-    found = entries(project.workspace, needed_now(project, machine))
-    _remove([entry for entry in found if entry.spare and entry.idle_days >= idle_days])
+def prune(standing: Standing, idle_days: float = 0) -> None:
+    _remove([entry for entry in entries(standing) if entry.spare and entry.idle_days >= idle_days])
 
 
-def trim(workspace: Workspace) -> None:
-    """Keeps spare runs and probes under a size, so that going back to an old setting is usually free."""
-    spare = [entry for entry in entries(workspace) if entry.spare and entry.kind != "prepared data"]
+def remove_records(standing: Standing, names: Sequence[str], unshown: bool) -> None:
+    """The named ledger files, and if asked those that no scale shows. Their folders in the store go too."""
+    ledger, project = standing.known.ledger, standing.project
+    records: dict[Path, Run | Probed] = {**ledger.runs, **ledger.probes}
+    by_name = {path.stem: path for path in records}
+    for name in {Path(name).stem for name in names} - by_name.keys():
+        raise UserError(f"The ledger has no file '{name}'; {nearest(name, by_name)}")
+    doomed = {by_name[Path(name).stem] for name in names}
+    if unshown:
+        root = project.workspace.root
+        scales = [
+            open_project([*project.overrides, f"scale={scale}"], root) for scale in project.params.scales
+        ]
+        real = [each for each in scales if not each.workspace.generated]
+        shown = {(r.key, r.ended) for each in real for r in _shown(survey(each, standing.machine))}
+        doomed |= {path for path, record in records.items() if (record.key, record.ended) not in shown}
+    # A finished folder that stayed would put its record back.
+    keys = {records[path].key for path in doomed} - {
+        r.key for path, r in records.items() if path not in doomed
+    }
+    _remove([entry for entry in entries(standing) if entry.folder.name in keys])
+    for path in doomed:
+        path.unlink()
+    print(f"Removed {len(doomed)} files from the ledger")
+
+
+def trim(standing: Standing) -> None:
+    """Keeps spare runs and probes under a size. Their records stay in the ledger."""
+    store = standing.project.workspace.store
+    if sum(path.stat().st_size for path in store.glob("*/weights.safetensors")) <= MOST_SPARE_BYTES:
+        return
+    spare = [entry for entry in entries(standing) if entry.spare and entry.kind != "prepared data"]
     excess, oldest = sum(entry.bytes for entry in spare) - MOST_SPARE_BYTES, []
     for entry in spare:
         if excess > 0 and entry.idle_days >= LEAST_IDLE_DAYS:
@@ -113,4 +161,7 @@ def _remove(doomed: list[Entry]) -> None:
             removed.append(entry)
         except Timeout:
             print(f"Kept {entry.folder.name}: another job is working on it")
-    print(f"Removed {len(removed)} spare entries, {size(sum(entry.bytes for entry in removed))}", flush=True)
+    print(
+        f"Removed {len(removed)} entries from the store, {size(sum(entry.bytes for entry in removed))}",
+        flush=True,
+    )

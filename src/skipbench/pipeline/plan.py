@@ -1,140 +1,147 @@
 """Says what a job would download and train, and how long that would take here."""
 
 import json
-import platform
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 from skipbench.data.download import Remote
 from skipbench.data.raw import to_download
 from skipbench.errors import UserError
-from skipbench.hashing import hash_value
-from skipbench.pipeline.configs import Config, resolve
-from skipbench.pipeline.project import Project
-from skipbench.runs.launch import launch
-from skipbench.runs.machine import Machine
-from skipbench.runs.params import Experiment
-from skipbench.runs.processes import Job
-from skipbench.runs.speed import Cost, time_steps
+from skipbench.execution.speed import Cost
+from skipbench.pipeline.configs import Config
+from skipbench.pipeline.standing import Standing
+from skipbench.pipeline.timing import seconds_a_run
+from skipbench.pipeline.work import Request, Work, find_work, identity
 from skipbench.units import duration, size
-from skipbench.workspace import Workspace
 
 # Less work than this takes under an hour on one core, so a job starts without timing it.
 LEAST_WORK_TIMED = 10**13
+MOST_CONFIGS_LISTED = 30
 
 
 @dataclass
-class Outlook:
+class Forecast:
     """A run that two configurations share is `to_do` for the first of them alone."""
 
-    config: Config
-    done: int
-    to_do: int
+    work: Work
     downloads: set[Remote]
-    cost: Cost | None = None
-    seconds_a_run: float | None = None
-
-    @property
-    def seconds(self) -> float:
-        return self.to_do * (self.seconds_a_run or 0)
+    to_do: Counter[Config]
+    costs: dict[Config, Cost]
+    notes: list[str]
 
 
-def plan(project: Project, experiments: list[Experiment], machine: Machine) -> None:
-    outlooks = _outlooks(project.workspace, experiments, machine)
-    _time(outlooks, project.workspace, machine)
-    for experiment in experiments:
-        own = [each for each in outlooks if each.config.experiment is experiment]
-        print("\n" + "\n".join(_describe(experiment, own)))
+def plan(standing: Standing, request: Request) -> None:
+    forecast = _forecast(standing, find_work(standing, request), request)
+    seconds = seconds_a_run(forecast.costs, standing.machine)
+    for experiment in standing.project.params.select(request.names):
+        print("\n" + "\n".join(_describe(experiment.name, forecast, seconds)))
     print()
-    for remote in sorted({remote for each in outlooks for remote in each.downloads}, key=lambda r: r.url):
+    for remote in sorted(forecast.downloads, key=lambda remote: remote.url):
         print(f"To download: {remote.url}, about {size(remote.megabytes * 10**6)}")
-    for error in dict.fromkeys(each.config.error for each in outlooks if not each.downloads):
+    configs = forecast.work.configs
+    for error in dict.fromkeys(config.error for config in configs if not _downloads(config)):
         if error:
-            print(f"In the way: {project.workspace.relative(error)}")
-    steps = {step.folder: step for each in outlooks for step in each.config.preparations.values()}
+            print(f"In the way: {standing.project.workspace.relative(error)}")
+    steps = {step.folder: step for c in configs if not c.error for step in c.preparations.values()}
     if waiting := Counter(step.build.__name__ for folder, step in steps.items() if not folder.exists()):
         print(f"To prepare: {', '.join(f'{name} ({count})' for name, count in waiting.items())}")
-    print(_summary(outlooks, machine))
+    print(*forecast.notes, _summary(forecast, seconds, standing), sep="\n")
 
 
-def announce(project: Project, experiments: list[Experiment], machine: Machine, fresh: bool = False) -> None:
-    """The plan's last line, for a job on real data that is about to start."""
-    if not project.workspace.generated:
-        outlooks = _outlooks(project.workspace, experiments, machine, fresh)
-        if sum(each.to_do * each.cost.work for each in outlooks if each.cost) > LEAST_WORK_TIMED:
-            _time(outlooks, project.workspace, machine)
-        print(_summary(outlooks, machine), flush=True)
+def announce(standing: Standing, work: Work, request: Request) -> None:
+    """The plan's last lines, for a job that is about to start."""
+    if standing.project.workspace.generated:
+        print(f"Runs to train: {len({identity(*each) for each in work.runs})}", flush=True)
+        return
+    forecast = _forecast(standing, work, request)
+    is_long = (
+        sum(forecast.to_do[config] * cost.work for config, cost in forecast.costs.items()) > LEAST_WORK_TIMED
+    )
+    seconds = seconds_a_run(forecast.costs, standing.machine) if is_long else {}
+    print(*forecast.notes, _summary(forecast, seconds, standing), sep="\n", flush=True)
 
 
-def _outlooks(
-    workspace: Workspace, experiments: list[Experiment], machine: Machine, fresh: bool = False
-) -> list[Outlook]:
-    outlooks, claimed = [], set[str]()
-    for config in resolve(experiments, replace(workspace, offline=True), machine):
-        study, settings = config.experiment.study, config.settings
-        stored = {seed for seed, slot in config.slots.items() if slot.finished and not fresh}
-        runs = {hash_value([seed, settings.for_training()]) for seed in set(range(settings.seeds)) - stored}
-        downloads = to_download(workspace, study.room("inputs").wanted(settings)) if config.error else set()
-        outlooks.append(outlook := Outlook(config, len(stored), len(runs - claimed), downloads))
-        claimed |= runs
-        if outlook.to_do:
-            if workspace.generated:
-                config.prepare()
-            data = config.data(workspace.generated)
-            try:
-                outlook.cost = study.room("cost").cost(settings, data and data.train)
-            except UserError as error:
-                config.error = str(error)
-    return outlooks
+def _downloads(config: Config) -> set[Remote]:
+    return (
+        set()
+        if config.sources
+        else to_download(config.workspace, config.study.inputs.wanted(config.settings))
+    )
 
 
-def _time(outlooks: list[Outlook], workspace: Workspace, machine: Machine) -> None:
-    """Times each experiment's middle configuration on generated data, and scales by multiply-adds."""
-    by_experiment: dict[str, list[tuple[Outlook, Cost]]] = {}
-    for each in outlooks:
-        if each.cost:
-            by_experiment.setdefault(each.config.experiment.name, []).append((each, each.cost))
-    jobs, timed = {}, []
-    for name, group in by_experiment.items():
-        middle = sorted(group, key=lambda pair: pair[1].multiply_adds)[(len(group) - 1) // 2][0].config
-        study = middle.experiment.study
-        settings = study.room("cost").stand_in(middle.settings)
-        key = [settings.model_dump(), middle.code, machine.slots, machine.scheduler or platform.node()]
-        path = workspace.store / "speeds" / f"{hash_value(key)}.json"
-        if not path.exists():
-            demo = replace(workspace, scale="demo")
-            (stand_in,) = resolve([Experiment(name, study, {middle.name: settings})], demo, machine)
-            stand_in.prepare()
-            if not stand_in.error:
-                jobs[path] = Job(name, partial(time_steps, study, settings, stand_in.inputs, path))
-        timed.append((group, path, study.room("cost").cost(settings, None)))
-    launch("Timing a few steps", list(jobs.values()), machine)
-    for group, path, step in timed:
-        for outlook, cost in group if path.exists() else ():
-            outlook.seconds_a_run = json.loads(path.read_bytes()) * cost.work / replace(step, steps=1).work
-
-
-def _describe(experiment: Experiment, outlooks: list[Outlook]) -> list[str]:
-    lines = [
-        f"{experiment.name}: {sum(o.done for o in outlooks)} done, {sum(o.to_do for o in outlooks)} to do"
+def _forecast(standing: Standing, work: Work, request: Request) -> Forecast:
+    downloads = {remote for config in work.configs for remote in _downloads(config)}
+    # A download is the official set, so records on another copy will then no longer count.
+    outdone: dict[Config, dict] = {
+        config: {}
+        for config, runs in standing.done.items()
+        if downloads
+        and any(run.data.origin != "official" for run in runs.values())
+        and _downloads(config) & downloads
+    }
+    if outdone:
+        work = find_work(replace(standing, done=standing.done | outdone), request)
+    notes = []
+    other_data = [
+        config.experiment.name
+        for config, seed in work.runs
+        if (run := standing.shown[config].get(seed))
+        and (config in outdone or config.data_hash not in (None, run.data.hash))
     ]
-    settings = [each.config.settings.for_training() for each in outlooks]
-    shared = {k: v for each in settings[:1] for k, v in each.items() if all(s[k] == v for s in settings)}
-    if any(each.to_do for each in outlooks):
-        lines.append(f"  all: {_spell(shared)}")
-    width = max((len(each.config.name) for each in outlooks), default=0)
-    for each, own in zip(outlooks, settings, strict=True):
-        elsewhere = each.config.settings.seeds - each.done - each.to_do
-        counts = {"done": each.done, "to do": each.to_do, "shared with one above": elsewhere}
+    if other_data:
+        notes.append(
+            f"The records of {', '.join(dict.fromkeys(other_data))} are on other data than this "
+            "machine has or would download. An experiment never mixes data, so their runs train again. "
+            "The old records stay."
+        )
+    if work.for_weights:
+        notes.append(
+            f"Recorded runs that train again, as a probe needs their weights: {len(work.for_weights)}."
+        )
+    first = {identity(config, seed): config for config, seed in reversed(work.runs)}
+    to_do, costs = Counter(first.values()), {}
+    for config in to_do:
+        try:
+            if config.study.cost:
+                costs[config] = config.study.cost(config.settings, _training_examples(config))
+        except UserError as error:
+            config.error = str(error)
+    return Forecast(work, downloads, to_do, costs, notes)
+
+
+def _training_examples(config: Config) -> int | None:
+    is_cheap = config.sources and (config.workspace.generated or config.inputs["data"].exists())
+    return config.data().train if is_cheap else None
+
+
+def _describe(experiment: str, forecast: Forecast, seconds: dict[Config, float]) -> list[str]:
+    asked = Counter(config for config, _ in forecast.work.asked if config.experiment.name == experiment)
+    missing = Counter(config for config, _ in forecast.work.runs)
+    done, to_do = asked - missing, {config: forecast.to_do[config] for config in asked}
+    lines = [f"{experiment}: {done.total()} done, {sum(to_do.values())} to do"]
+    if done == asked:
+        return lines
+    settings = {config: config.settings.for_training() for config in asked}
+    first = next(iter(settings.values()))
+    shared = {
+        key: value for key, value in first.items() if all(each[key] == value for each in settings.values())
+    }
+    lines.append(f"  all: {_spell(shared)}")
+    width = max(len(config.name) for config in asked)
+    for config, own in list(settings.items())[:MOST_CONFIGS_LISTED]:
+        counts = {
+            "done": done[config],
+            "to do": to_do[config],
+            "shared with one above": missing[config] - to_do[config],
+        }
         parts = [", ".join(f"{count} {state}" for state, count in counts.items() if count)]
-        if each.seconds_a_run is not None:
-            parts.append(f"{duration(each.seconds_a_run)} each")
-        if each.to_do and (different := _spell({key: own[key] for key in own if key not in shared})):
+        if config in seconds:
+            parts.append(f"{duration(seconds[config])} each")
+        if to_do[config] and (different := _spell({key: own[key] for key in own if key not in shared})):
             parts.append(different)
-        lines.append(f"  {each.config.name:{width}}  {'; '.join(parts)}")
-    return lines
+        lines.append(f"  {config.name:{width}}  {'; '.join(parts)}")
+    return lines + [f"  and {len(asked) - MOST_CONFIGS_LISTED} more"] * (len(asked) > MOST_CONFIGS_LISTED)
 
 
 def _spell(settings: dict[str, Any]) -> str:
@@ -143,19 +150,21 @@ def _spell(settings: dict[str, Any]) -> str:
     ).replace('"', "")
 
 
-def _summary(outlooks: list[Outlook], machine: Machine) -> str:
-    to_do = [each for each in outlooks if each.to_do]
+def _summary(forecast: Forecast, seconds: dict[Config, float], standing: Standing) -> str:
+    to_do, machine = forecast.to_do, standing.machine
     if not to_do:
         return "Nothing to train."
-    downloads = sum(remote.megabytes for remote in {r for each in to_do for r in each.downloads}) * 10**6
-    weights = sum(4 * each.to_do * each.cost.parameters for each in to_do if each.cost)
-    text = f"Runs to train: {sum(each.to_do for each in to_do)}, with {size(weights)} of weights to store"
+    downloads = sum(remote.megabytes for remote in forecast.downloads) * 10**6
+    weights = sum(4 * to_do[config] * cost.parameters for config, cost in forecast.costs.items())
+    text = f"Runs to train: {to_do.total()}, with {size(weights)} of weights to store"
     text += f" and about {size(downloads)} to download." if downloads else "."
-    if longest := max(each.seconds_a_run or 0 for each in to_do):
-        seconds = max(longest, sum(each.seconds for each in to_do) / machine.processors)
-        untimed = sum(each.to_do for each in to_do if each.seconds_a_run is None)
+    if seconds:
+        total = max(
+            *seconds.values(), sum(to_do[c] * each for c, each in seconds.items()) / machine.processors
+        )
+        untimed = sum(count for config, count in to_do.items() if config not in seconds)
         text += (
-            f" Expect about {duration(seconds)} of training steps, {len(machine.slots)} runs at a time on "
+            f" Expect about {duration(total)} of training steps, {len(machine.slots)} runs at a time on "
             f"{machine.device_type}{f', and {untimed} runs that could not be timed' * bool(untimed)}."
             " Start-up, preparing data, testing and probes come on top."
         )

@@ -5,18 +5,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from skipbench.hashing import PACKAGE
-from skipbench.runs import params
-from skipbench.studies import STUDIES
+from skipbench.maths.code import PACKAGE
+from skipbench.pipeline import params
+from skipbench.studies.registry import STUDIES
 from skipbench.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Project:
+    """Without `reuse`, only runs whose weights are on this machine count as done."""
+
     params: params.Params
     workspace: Workspace
+    overrides: tuple[str, ...] = ()
+    reuse: bool = True
 
-    def records(self, experiment: str, kind: str = "runs") -> Path:
+    def listing(self, experiment: str, kind: str = "runs") -> Path:
         return self.workspace.results / kind / f"{experiment}.json"
 
 
@@ -27,5 +31,10 @@ def open_project(overrides: Sequence[str] = (), root: Path | None = None) -> Pro
     root = (root or Path()).resolve()
     path = root / "params.yaml"
     loaded = params.load(path if path.exists() else PACKAGE / "params.yaml", STUDIES, overrides)
-    offline = os.environ.get("SKIPBENCH_OFFLINE", "0") not in ("", "0")
-    return Project(loaded, Workspace(root, home.resolve(), loaded.scale, offline))
+    workspace = Workspace(root, home.resolve(), loaded.scale, _switch("SKIPBENCH_OFFLINE", False))
+    return Project(loaded, workspace, tuple(overrides), _switch("SKIPBENCH_REUSE", True))
+
+
+def _switch(name: str, default: bool) -> bool:
+    value = os.environ.get(name, "").strip().lower()
+    return value not in ("0", "false", "no", "off") if value else default

@@ -1,84 +1,159 @@
-"""Builds everything that is read in `results/<scale>` from its records alone."""
+"""Builds `results/<scale>`: a view of the records through `params.yaml`."""
 
 import shutil
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from filelock import FileLock
 
 from skipbench.errors import UserError
 from skipbench.files import write_json, write_text
-from skipbench.pipeline.project import Project
+from skipbench.pipeline.drawing import draw
+from skipbench.pipeline.probe import plan_probes
+from skipbench.pipeline.standing import Standing
 from skipbench.report import metrics
 from skipbench.report.claims import csv_row, judge_claim
 from skipbench.report.pages import ExperimentSection, StudySection, write_pages
 from skipbench.report.results import AllResults, Results
-from skipbench.report.style import save
 from skipbench.report.tables import to_csv
-from skipbench.runs import records
-from skipbench.runs.records import Probed, Run
-from skipbench.runs.study import Study
-from skipbench.studies import STUDIES
+from skipbench.runs import listings
+from skipbench.runs.records import Failure, Probed
+from skipbench.studies.registry import STUDIES
+from skipbench.study import Study
+from skipbench.workspace import Workspace
+
+VIEWS = ("runs", "probes", "curves", "tables", "figures", "examples", "predictions")
 
 
-def load_results(project: Project) -> AllResults:
-    results = AllResults()
-    for name, experiment in project.params.experiments.items():
-        runs = records.read(project.records(name), Run)
-        results[name] = Results(
-            name, experiment.configs, runs, records.read(project.records(name, "probes"), Probed)
-        )
+def gather(standing: Standing, failures: Sequence[Failure] = ()) -> AllResults:
+    """Each record under the name that the params give it. A failure shows only where no record does."""
+    expected = {name: configs for study in STUDIES.values() for name, configs in study.compared.items()}
+    results = AllResults({name: Results(name, {}, expected=configs) for name, configs in expected.items()})
+    plans = plan_probes(standing, standing.shown)
+    for name, experiment in standing.project.params.experiments.items():
+        runs = [
+            run.model_copy(update={"config": config.name})
+            for config in standing.of(name)
+            for run in standing.shown[config].values()
+        ]
+        own = [plan for plan in plans if plan.experiment == name]
+        probes = [_named(plan.shown, plan.begun, name) for plan in own if plan.shown]
+        whole = {(run.config, run.seed) for run in runs} - {
+            (p.probe.config, p.probe.seed) for p in own if not p.shown
+        }
+        failed = [
+            each.model_copy(update={"error": standing.project.workspace.relative(each.error)})
+            for each in failures
+            if each.experiment == name and (each.config, each.seed) not in whole
+        ]
+        results[name] = Results(name, experiment.configs, runs, probes, failed, expected.get(name, ()))
     return results
 
 
-def report(project: Project) -> AllResults:
-    workspace, folder = project.workspace, project.workspace.results
+def _named(record: Probed, asked: Probed, experiment: str) -> Probed:
+    """Its files are named as they lie in the results."""
+    names = [(Path(file).parts[0], _own_name(file, record)) for file in record.files]
+    files = [f"{kind}/{experiment}/{asked.config}_seed{asked.seed}_{name}" for kind, name in names]
+    return record.model_copy(update={"config": asked.config, "options": asked.options, "files": files})
+
+
+def _own_name(file: str, record: Probed) -> str:
+    return Path(file).name.removeprefix(f"{record.config}_seed{record.seed}_")
+
+
+def report(standing: Standing, failures: Sequence[Failure] = ()) -> AllResults:
+    project, workspace, folder = (
+        standing.project,
+        standing.project.workspace,
+        standing.project.workspace.results,
+    )
     workspace.stages.mkdir(parents=True, exist_ok=True)
     with FileLock(workspace.stages / "report.lock"):
-        results = load_results(project)
-        for name in ("curves", "tables", "figures"):
-            shutil.rmtree(folder / name, ignore_errors=True)
-            (folder / name).mkdir(parents=True)
-        write_json(
-            folder / "metrics.json",
-            {n: found for n, each in results.items() if (found := metrics.metrics(each))},
-        )
-        for name, each in results.items():
-            if each.runs:
-                write_text(folder / "curves" / f"{name}.csv", metrics.curves(each))
-        studies = [_study_section(project, study, results) for study in STUDIES.values()]
+        results = gather(standing, failures)
+        standing.known.commit()
+        shown = [(each.study, results[name]) for name, each in project.params.experiments.items()]
+        found = {each.name: metrics.metrics(each, results, study.measures) for study, each in shown}
+        write_json(folder / "metrics.json", {name: rows for name, rows in found.items() if rows})
+        captions = draw([(study, each) for study, each in shown if each.runs], workspace)
+        sections = [_section(study, each, results, captions.get(each.name, {})) for study, each in shown]
+        _remove_all_but({path for each in sections for path in _write_views(each, workspace)}, folder)
+        studies = [
+            _study_section(
+                study, [each for each, (own, _) in zip(sections, shown, strict=True) if own is study], results
+            )
+            for study in STUDIES.values()
+        ]
         write_text(
             folder / "claims.csv", to_csv([csv_row(s.name, claim) for s in studies for claim in s.claims])
         )
-        write_pages(folder, workspace.scale, workspace.generated, studies)
+        changes = [each for each in project.overrides if each.partition("=")[0].strip() != "scale"]
+        write_pages(folder, workspace.scale, workspace.generated, changes, studies)
     print(f"Wrote {workspace.relative(str(folder))}/README.md and report.html", flush=True)
     return results
 
 
-def _study_section(project: Project, study: Study, results: AllResults) -> StudySection:
-    room, folder, sections = study.room("claims"), project.workspace.results, []
-    for name in (name for name, each in project.params.experiments.items() if each.study == study):
-        section = ExperimentSection(results[name], room.RECIPE, study.training_code())
-        if results[name].runs:
-            for table in study.room("tables").tables(results[name], results):
-                section.tables.append(replace(table, name=f"{name}_{table.name}".rstrip("_")))
-                section.tables[-1].save(folder / "tables")
-            for drawing in study.room("figures").figures(results[name]):
-                section.figures[f"{name}_{drawing.name}"] = drawing.caption
-                for suffix in ("png", "pdf"):
-                    save(drawing.figure, folder / "figures" / f"{name}_{drawing.name}.{suffix}")
-        sections.append(section)
+def _section(
+    study: Study, results: Results, everything: AllResults, figures: dict[str, str]
+) -> ExperimentSection:
+    tables = study.tables(results, everything) if results.runs else ()
+    named = [replace(table, name=f"{results.name}_{table.name}".rstrip("_")) for table in tables]
+    return ExperimentSection(results, study.recipe, named, figures)
+
+
+def _study_section(study: Study, sections: list[ExperimentSection], results: AllResults) -> StudySection:
     claims, questions = (
-        [judge_claim(c, room.RECIPE, results) for c in each] for each in (room.CLAIMS, room.QUESTIONS)
+        [judge_claim(c, study.recipe, results) for c in each] for each in (study.claims, study.questions)
     )
-    return StudySection(study.name, study.title, room.SUMMARY, claims, questions, sections)
+    return StudySection(study.name, study.title, study.summary, claims, questions, sections)
 
 
-def raise_failures(results: list[Results]) -> None:
+def _write_views(section: ExperimentSection, workspace: Workspace) -> list[Path]:
+    """Returns every file that belongs to the experiment."""
+    results, folder = section.results, workspace.results
+    paths = [folder / kind / f"{results.name}.json" for kind in ("runs", "probes")]
+    listings.write(paths[0], results.runs)
+    listings.write(paths[1], results.probes)
+    if results.runs:
+        paths.append(folder / "curves" / f"{results.name}.csv")
+        write_text(paths[-1], metrics.curves(results))
+    for probed in results.probes:
+        for file in probed.files:
+            paths.append(folder / file)
+            stored = (
+                workspace.store
+                / "probes"
+                / probed.key
+                / "files"
+                / Path(file).parts[0]
+                / _own_name(file, probed)
+            )
+            if stored.exists():
+                paths[-1].parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(stored, paths[-1])
+            else:
+                paths.pop()
+    paths += [path for table in section.tables for path in table.save(folder / "tables")]
+    return paths + [
+        folder / "figures" / f"{stem}.{kind}" for stem in section.figures for kind in ("png", "pdf")
+    ]
+
+
+def _remove_all_but(kept: set[Path], folder: Path) -> None:
+    for name in VIEWS:
+        (folder / name).mkdir(exist_ok=True)
+        for path in sorted((folder / name).rglob("*"), reverse=True):
+            if path.is_file() and path not in kept:
+                path.unlink()
+
+
+def raise_failures(failures: Sequence[Failure], workspace: Workspace) -> None:
     """Each error once, with what it stopped."""
     stopped: dict[str, dict[str, None]] = {}
-    for each in results:
-        for failure in each.failures:
-            stopped.setdefault(str(failure.error), {})[f"{each.name}/{failure.config}"] = None
+    for failure in failures:
+        stopped.setdefault(workspace.relative(failure.error), {})[
+            f"{failure.experiment}/{failure.config}"
+        ] = None
     lines = [
         f"{error}\n  (stopped {', '.join(list(names)[:3])}{f' and {len(names) - 3} more' * (len(names) > 3)})"
         for error, names in stopped.items()

@@ -1,35 +1,39 @@
 """The files that DVC diffs: `metrics.json` and the curves."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from skipbench.report.results import Results
-from skipbench.report.tables import to_csv
+from skipbench.report.results import AllResults, Measure, Results, Sample
 
 
-def metrics(results: Results) -> dict[str, dict[str, Any]]:
+def metrics(results: Results, everything: AllResults, measures: Mapping[str, Measure]) -> dict[str, Any]:
     """Few keys and no timings, so that a diff shows what changed and nothing else."""
     found = {}
     for config in results.configs:
         runs = results.of(config)
         failed = sum(each.config == config for each in results.failures)
-        if runs or failed:
-            accuracy = results.final(config).interval
-            found[config] = {
-                "accuracy": accuracy and round(accuracy.mean, 3),
-                "parameters": results.fact(config, "parameters"),
-                "seeds": len(runs),
-                "diverged": sum(run.status == "diverged" for run in runs),
-                "failed": failed,
-                "data": str(runs[0].data) if runs else None,
-            }
+        if not runs and not failed:
+            continue
+        row = _mean("accuracy", results.final(config))
+        for name, measure in measures.items():
+            if (sample := measure(results, config, everything)).numbers:
+                row |= _mean(name, sample)
+        found[config] = row | {
+            "parameters": results.fact(config, "parameters"),
+            "seeds": len(runs),
+            "diverged": sum(run.status == "diverged" for run in runs),
+            "failed": failed,
+            "data": str(runs[0].data) if runs else None,
+        }
     return found
 
 
+def _mean(name: str, sample: Sample) -> dict[str, Any]:
+    """The mean, and half the width of its 95% interval."""
+    interval = sample.interval
+    half = interval and interval.half
+    return {name: interval and round(interval.mean, 3), f"{name}_ci95": half and round(half, 3)}
+
+
 def curves(results: Results) -> str:
-    rows = [
-        {"config": run.config, "seed": run.seed}
-        | {name: value for name, value in epoch.items() if not isinstance(value, list | dict)}
-        for run in results.runs
-        for epoch in run.history
-    ]
-    return to_csv(rows, ["config", "seed", "epoch", "loss", "accuracy"])
+    return results.curves.to_csv(index=False, float_format="%.7g", lineterminator="\n")

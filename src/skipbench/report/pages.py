@@ -17,11 +17,10 @@ from skipbench.units import duration
 
 @dataclass(frozen=True)
 class ExperimentSection:
-    """`code` is the hash of today's training code, and `figures` maps each file's stem to its caption."""
+    """`figures` maps each file's stem to its caption."""
 
     results: Results
     recipe: Recipe
-    code: str
     tables: list[Table] = field(default_factory=list)
     figures: dict[str, str] = field(default_factory=dict)
 
@@ -31,7 +30,7 @@ class ExperimentSection:
         runs = self.results.runs
         if not runs:
             return {}
-        sets = {(run.data.name, run.data.origin, run.data.train, run.data.test) for run in runs if run.data}
+        sets = {(run.data.name, run.data.origin, run.data.train, run.data.test) for run in runs}
         departures = [self.recipe.departures(run.settings) for run in runs]
         shared = {
             key: value for key, value in departures[0].items() if all(key in each for each in departures)
@@ -41,8 +40,7 @@ class ExperimentSection:
             shared[key] = " or ".join(values) if len(values) < 4 else "varies"
         hardware = {f"{run.provenance['hardware']}, {run.provenance['precision']}" for run in runs}
         seconds = sum({run.key: run.seconds for run in runs}.values())
-        outdated = {"Outdated": "the training code has changed since these runs"}
-        return (outdated if any(run.code != self.code for run in runs) else {}) | {
+        return {
             "Data": "; ".join(
                 f"{n}, {o}, {train:,} to train and {test:,} to test" for n, o, train, test in sorted(sets)
             ),
@@ -94,7 +92,9 @@ class StudySection:
         return Table("", "", rows)
 
 
-def write_pages(folder: Path, scale: str, generated: bool, studies: list[StudySection]) -> None:
+def write_pages(
+    folder: Path, scale: str, generated: bool, overrides: list[str], studies: list[StudySection]
+) -> None:
     def embedded(stem: str) -> str:
         return base64.b64encode((folder / "figures" / f"{stem}.png").read_bytes()).decode()
 
@@ -109,7 +109,9 @@ def write_pages(folder: Path, scale: str, generated: bool, studies: list[StudySe
     pages.filters |= {"text": escape_markdown, "embedded": embedded}
     tally = Counter(judged.verdict for study in studies for judged in study.claims)
     runs = [run for study in studies for section in study.experiments for run in section.results.runs]
-    unofficial = sorted({run.data.name for run in runs if run.data and run.data.origin == "unofficial"})
+    unofficial = sorted({run.data.name for run in runs if run.data.origin == "unofficial"})
     outline = {"scale": scale, "generated": generated, "unofficial": unofficial, "studies": studies}
     for name in ("README.md", "report.html"):
-        write_text(folder / name, pages.get_template(name).render(tally=tally, **outline))
+        write_text(
+            folder / name, pages.get_template(name).render(tally=tally, overrides=overrides, **outline)
+        )

@@ -1,7 +1,6 @@
 """The kinds of plot that the studies share."""
 
 from collections.abc import Iterable
-from statistics import median
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -21,8 +20,8 @@ MOST_LOSS_SHOWN = 3
 def curve(axes: Axes, results: Results, config: str, metric: str, style: dict[str, Any]) -> None:
     """The mean by epoch, for as long as no seed has diverged."""
     runs = results.of(config)
-    by_epoch = zip(*([epoch.get(metric) for epoch in run.history] for run in runs), strict=False)
-    points = [(n, mean_interval(values)) for n, values in enumerate(by_epoch, 1) if None not in values]
+    by_epoch = results.by_epoch(config, metric).dropna()
+    points = list(zip(by_epoch.index, map(mean_interval, by_epoch.to_numpy().tolist()), strict=True))
     label = config + " (diverged)" * any(run.status == "diverged" for run in runs)
     band(axes, points, label, style | {"markevery": max(1, len(points) // 10)})
     axes.set_xlabel("Epoch")
@@ -74,8 +73,8 @@ def convergence(
         row[0].set_title(title)
         row[1].legend(loc="upper left", bbox_to_anchor=(1.02, 1))
     caption = "Test loss and accuracy after each epoch."
-    losses = [epoch["loss"] for run in results.runs for epoch in run.history if epoch["loss"]]
-    if losses and max(losses) > (top := MOST_LOSS_SHOWN * median(losses)):
+    losses = results.curves["loss"].dropna()
+    if len(losses) and losses.max() > (top := MOST_LOSS_SHOWN * losses.median()):
         grid[0, 0].set_ylim(0, top)
         caption += f" Losses above {top:.3g} are off the axis."
     return Drawing("convergence", f"{caption} {INTERVALS}", figure)

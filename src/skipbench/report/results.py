@@ -1,12 +1,16 @@
 """An experiment's records, as claims, tables and figures look at them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
+import pandas as pd
+
+from skipbench.errors import UserError, nearest
+from skipbench.report.frames import curves_frame, runs_frame
 from skipbench.report.intervals import Interval, mean_interval
-from skipbench.runs.records import Probed, Run
+from skipbench.runs.records import Failure, Probed, Run
 
 
 @dataclass(frozen=True)
@@ -42,26 +46,28 @@ def combine(samples: Iterable[Sample], how: Callable[[list[float]], float] = fme
 
 
 class Results:
-    """The records that answer to today's params. Others are left out, so a stale number is never shown."""
+    """One experiment's settings by configuration, and the records that they ask for.
 
-    def __init__(self, name: str, configs: dict[str, Any], runs: list[Run], probes: list[Probed]) -> None:
+    `expected` are names that may be asked about although the params lack them.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        configs: dict[str, Any],
+        runs: Sequence[Run] = (),
+        probes: Sequence[Probed] = (),
+        failures: Sequence[Failure] = (),
+        expected: Collection[str] = (),
+    ) -> None:
         self.name, self.configs = name, configs
-        current = [run for run in runs if run.answers_to(configs)]
-        self.runs = [run for run in current if run.status != "failed"]
-        weights = {run.weights_hash for run in self.runs}
-        probes = [
-            each
-            for each in probes
-            if weights.issuperset(each.weights_hashes)
-            and all(
-                c in configs and configs[c].for_probes() == options for c, options in each.options.items()
-            )
-        ]
-        self.probes = [each for each in probes if not each.error]
-        self.failures: list[Run | Probed] = [
-            *(r for r in current if r.error),
-            *(p for p in probes if p.error),
-        ]
+        self.runs, self.probes, self.failures = list(runs), list(probes), list(failures)
+        self.frame, self.curves = runs_frame(runs), curves_frame(runs)
+        self._runs: dict[str, list[Run]] = {config: [] for config in (*configs, *expected)}
+        for run in runs:
+            self._runs[run.config].append(run)
+        self._finals = dict(iter(self.frame.set_index("seed").groupby("config")))
+        self._curves = dict(iter(self.curves.set_index(["epoch", "seed"]).groupby("config")))
 
     @property
     def trained(self) -> dict[str, Any]:
@@ -69,23 +75,32 @@ class Results:
         return {config: settings for config, settings in self.configs.items() if self.of(config)}
 
     def of(self, config: str) -> list[Run]:
-        return [run for run in self.runs if run.config == config]
+        if config not in self._runs:
+            raise UserError(f"{self.name} has no configuration '{config}'; {nearest(config, self._runs)}")
+        return self._runs[config]
 
     def fact(self, config: str, name: str) -> Any:
         return next((run.facts[name] for run in self.of(config)), None)
 
-    def sample(self, config: str, measure: Callable[[Run], float | None] = Run.final) -> Sample:
-        """A finished run of which `measure` has nothing to say is left out."""
+    def sample(self, config: str, by_seed: Mapping[int, float | None] | pd.Series) -> Sample:
+        """A finished run that has no value is left out."""
         values: dict[int, float | None] = {}
         for run in self.of(config):
             if run.status == "diverged":
                 values[run.seed] = None
-            elif (value := measure(run)) is not None:
-                values[run.seed] = value
+            elif (value := by_seed.get(run.seed)) is not None and pd.notna(value):
+                values[run.seed] = float(value)
         return Sample(values, self.of(config))
 
     def final(self, config: str, metric: str = "accuracy") -> Sample:
-        return self.sample(config, lambda run: run.final(metric))
+        """At the last epoch, never the best one."""
+        known = config in self._finals and metric in self.frame
+        return self.sample(config, self._finals[config][metric] if known else {})
+
+    def by_epoch(self, config: str, metric: str = "accuracy") -> pd.DataFrame:
+        """A row an epoch, from 1, and a column a seed."""
+        known = self.of(config) and metric in self.curves
+        return self._curves[config][metric].astype(float).unstack() if known else pd.DataFrame()
 
     def probed(self, config: str, probe: str, seed: int = 0) -> dict[str, Any]:
         found = (
@@ -96,14 +111,16 @@ class Results:
         return next(found, {})
 
     def probe_sample(self, config: str, probe: str, pick: Callable[[dict[str, Any]], float | None]) -> Sample:
-        def measure(run: Run) -> float | None:
-            return pick(values) if (values := self.probed(config, probe, run.seed)) else None
-
-        return self.sample(config, measure)
+        probed = {run.seed: self.probed(config, probe, run.seed) for run in self.of(config)}
+        return self.sample(config, {seed: pick(values) for seed, values in probed.items() if values})
 
 
 class AllResults(dict[str, Results]):
-    """By experiment. One that the params lack is simply empty, and its claims are not tested."""
+    """By experiment."""
 
     def __missing__(self, name: str) -> Results:
-        return Results(name, {}, [], [])
+        raise UserError(f"There is no experiment '{name}'; {nearest(name, self)}")
+
+
+# One number a seed, for a configuration of an experiment.
+Measure = Callable[[Results, str, AllResults], Sample]

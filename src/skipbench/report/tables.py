@@ -75,9 +75,11 @@ class Table:
                     flat |= {f"{column} {end}": getattr(cell, end, None) for end in ("low", "high")}
         return to_csv(rows)
 
-    def save(self, folder: Path) -> None:
-        for suffix, text in [("csv", self.csv()), ("md", self.markdown()), ("tex", self.latex())]:
+    def save(self, folder: Path) -> list[Path]:
+        texts = {"csv": self.csv(), "md": self.markdown(), "tex": self.latex()}
+        for suffix, text in texts.items():
             write_text(folder / f"{self.name}.{suffix}", text)
+        return [folder / f"{self.name}.{suffix}" for suffix in texts]
 
 
 def show(cell: Any) -> str:

@@ -52,7 +52,7 @@ class Recipe:
     def fidelity_of(self, runs: list[Run]) -> str:
         if not runs:
             return ""
-        reduced = any(self.departures(r.settings) or not r.data or r.data.origin != "official" for r in runs)
+        reduced = any(self.departures(r.settings) or r.data.origin != "official" for r in runs)
         return REDUCED if reduced else self.fidelity
 
 
@@ -85,7 +85,7 @@ def why_untested(check: Check) -> str:
         return check.obstacle
     if check.measured is None and not check.diverged:
         return "not run"
-    if any(run.data and run.data.origin == "generated" for run in check.runs):
+    if any(run.data.origin == "generated" for run in check.runs):
         return "generated data"
     return f"fewer than {LEAST_SEEDS} seeds" if check.seeds < LEAST_SEEDS and not check.diverged else ""
 

@@ -1,1 +1,1 @@
-"""From params to runs: settings, keys, the store, records, and launching. It knows no study."""
+"""What a run is, and where it is kept: settings, records, the ledger, and the store of weights."""

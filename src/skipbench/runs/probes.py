@@ -1,17 +1,16 @@
-"""Probes measure trained weights. They are cached like runs, and changing one retrains nothing."""
+"""Probes measure trained weights. They are recorded like runs, and changing one retrains nothing."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
-from filelock import FileLock
+from skipbench.data.source import Source
+from skipbench.runs.records import Run
+from skipbench.workspace import Workspace
 
-from skipbench.errors import UserError
-from skipbench.files import write_json
-from skipbench.hashing import hash_code, hash_value
-from skipbench.runs.records import Run, plain
+Settings = TypeVar("Settings")
 
 
 @dataclass(frozen=True)
@@ -44,26 +43,24 @@ class Probe:
     def options(self) -> dict[str, Any]:
         return {trained.run.config: trained.settings.for_probes() for trained in self.runs}
 
-    def code(self) -> str:
-        return hash_code(self.measure.__module__)
 
-    def key(self) -> str:
-        weights = [[trained.run.key, trained.run.weights_hash] for trained in self.runs]
-        inputs = {name: folder.name for name, folder in self.inputs.items()}
-        return hash_value([self.measure.__name__, self.code(), weights, list(self.options.values()), inputs])
+class Probes(Protocol[Settings]):
+    """A study's module of probes."""
 
+    __name__: str
 
-def run_probe(probe: Probe, code: str, folder: Path, device: Any, on_progress: object) -> None:
-    if probe.code() != code:
-        raise UserError("The probe's code was edited after this job started. Run it again")
-    (folder / "files").mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "lock"):
-        if stored_values(folder) is None:
-            write_json(
-                folder / "values.json", plain(probe.measure(probe, folder / "files", device)), indent=None
-            )
+    def plan(self, configs: dict[str, Settings], trained: list[Trained]) -> Iterator[Probe]:
+        """The probes of one experiment's finished runs."""
+
+    def locate(self, probe: Probe, workspace: Workspace) -> dict[str, Source]:
+        """The files that a probe reads beyond its runs' own."""
+
+    def prepare(self, probe: Probe, workspace: Workspace, device: str) -> dict[str, Path]: ...
 
 
 def stored_values(folder: Path) -> dict[str, Any] | None:
-    path = folder / "values.json"
-    return json.loads(path.read_bytes()) if path.exists() else None
+    """None if they are absent or damaged, and so to be measured again."""
+    try:
+        return dict(json.loads((folder / "values.json").read_bytes()))
+    except (OSError, ValueError):
+        return None

@@ -1,75 +1,102 @@
-"""The records in `results/<scale>/runs` and `probes`: all that the report is built from."""
+"""What is known of a run that ended, and of a probe: all that the report is built from."""
 
-import json
 import math
-from pathlib import Path
-from typing import Any, Literal, TypeVar
+from datetime import UTC, datetime
+from typing import Any, Literal
 
-from pydantic import BaseModel, TypeAdapter
-
-from skipbench.errors import UserError
-from skipbench.files import write_text
-
-FORMAT = 1
+from pydantic import BaseModel
 
 
 class Data(BaseModel):
+    """`hash` covers every file read. Settings may choose which those are, and `selection` says how.
+
+    `examples` is the hash of the first source alone, which has the training examples.
+    """
+
     name: str
     origin: Literal["official", "unofficial", "generated"]
     train: int
     test: int
     hash: str
+    selection: str = ""
+    examples: str | None = None
 
     def __str__(self) -> str:
         return f"{self.name} {self.origin} {self.train}/{self.test} {self.hash[:8]}"
 
+    def rivals(self, other: "Data") -> bool:
+        """Whether the two are different copies of one data set."""
+        if self.name != other.name or self.hash == other.hash:
+            return False
+        return self.selection == other.selection or self.origin != other.origin
+
+    def matches(self, other: "Data") -> bool:
+        """Whether results on the two may be compared: the same files, or the same examples and test."""
+        if self.hash == other.hash:
+            return self.test == other.test
+        same_examples = self.examples == other.examples or None in (self.examples, other.examples)
+        return (self.name, self.test) == (other.name, other.test) and same_examples and not self.rivals(other)
+
 
 class Run(BaseModel):
-    """One seed of one configuration. A run that failed has an error, and nothing else to show."""
+    """One seed of one configuration. `key` names its folder in the store, and `ended` orders its repeats."""
 
     config: str
     seed: int
     settings: dict[str, Any]
-    status: Literal["finished", "diverged", "failed"]
-    error: str | None = None
-    key: str | None = None
-    code: str | None = None
-    data: Data | None = None
+    status: Literal["finished", "diverged"]
+    key: str
+    code: str
+    data: Data
     inputs: dict[str, str] = {}
     facts: dict[str, Any] = {}
     history: list[dict[str, Any]] = []
-    weights_hash: str | None = None
+    weights_hash: str = ""
     seconds: float = 0
     provenance: dict[str, Any] = {}
+    study: str = ""
+    ended: str = ""
 
-    def answers_to(self, configs: dict[str, Any]) -> bool:
-        """Whether these settings, by configuration, still ask for this run."""
-        if (settings := configs.get(self.config)) is None or self.seed >= settings.seeds:
-            return False
-        # Through the settings' class, which fills in any setting that is newer than the record.
-        return settings.model_construct(**self.settings).for_training() == settings.for_training()
-
-    def final(self, metric: str = "accuracy") -> float | None:
-        """At the last epoch, never the best one."""
-        return self.history[-1].get(metric) if self.status == "finished" else None
+    @property
+    def weights_id(self) -> list[str]:
+        return [self.key, self.weights_hash]
 
 
 class Probed(BaseModel):
-    """What one probe measured on the weights of one run, or of several that it joins under `config`."""
+    """What one probe measured on the weights of one run, or of several that it joins under `config`.
+
+    `runs` has each one's `weights_id`, and `sources` the hashes of the files that it read beyond theirs.
+    """
 
     probe: str
     config: str
     seed: int
     key: str
-    inputs: dict[str, str]
-    weights_hashes: list[str | None]
+    inputs: dict[str, str] = {}
+    weights_hashes: list[str]
     options: dict[str, dict[str, Any]]
     values: dict[str, Any] = {}
     files: list[str] = []
-    error: str | None = None
+    runs: list[list[str]] = []
+    code: str = ""
+    sources: dict[str, str] = {}
+    study: str = ""
+    ended: str = ""
 
 
-Record = TypeVar("Record", Run, Probed)
+class Failure(BaseModel):
+    """A run or probe that did not end. It is reported, and is no record."""
+
+    experiment: str
+    config: str
+    seed: int
+    error: str
+
+
+def timestamp(seconds: float | None = None) -> str:
+    """Now, or the given time, as text that sorts."""
+    moment = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(seconds, UTC)
+    return moment.isoformat(timespec="microseconds")
 
 
 def plain(value: Any) -> Any:
@@ -81,21 +108,3 @@ def plain(value: Any) -> Any:
     if isinstance(value, float):
         return float(f"{value:.7g}") if math.isfinite(value) else None
     return value
-
-
-def write(path: Path, records: list[Record]) -> None:
-    """One record a line, so that a diff shows which runs changed."""
-    lines = ",\n".join(record.model_dump_json() for record in records)
-    write_text(path, f'{{"format": {FORMAT}, "records": [\n{lines}\n]}}\n')
-
-
-def read(path: Path, kind: type[Record]) -> list[Record]:
-    if not path.exists():
-        return []
-    try:
-        content = json.loads(path.read_bytes())
-        if content["format"] > FORMAT:
-            raise UserError(f"{path} has format {content['format']}, which needs a newer skipbench")
-        return TypeAdapter(list[kind]).validate_python(content["records"])  # type: ignore[valid-type]
-    except (ValueError, KeyError, TypeError) as error:
-        raise UserError(f"{path} is damaged ({error!s:.200}). Restore it from git, or delete it") from error

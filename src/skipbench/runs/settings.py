@@ -22,6 +22,8 @@ class Strict(BaseModel):
 class BaseSettings(Strict):
     # Settings that only probes read: changing one retrains nothing.
     PROBE_ONLY: ClassVar[frozenset[str]] = frozenset()
+    # For each setting added since format 1: the value that the records without it ran with.
+    FORMERLY: ClassVar[dict[str, Any]] = {}
 
     seeds: int = Field(default=3, ge=1, le=1_000)
 
@@ -30,6 +32,15 @@ class BaseSettings(Strict):
 
     def for_probes(self) -> dict[str, Any]:
         return self.model_dump(include=set(self.PROBE_ONLY))
+
+    @classmethod
+    def as_first_stored(cls, stored: dict[str, Any]) -> dict[str, Any]:
+        """Without the added settings that have their former values, so that adding one renames no run."""
+        return {key: value for key, value in stored.items() if (key, value) not in cls.FORMERLY.items()}
+
+    def selection(self) -> str:
+        """How these settings choose among the files of their data set."""
+        return ""
 
     def unusual(self) -> dict[str, Any]:
         return self.changed(self.for_training(), set())

@@ -15,12 +15,14 @@ from filelock import FileLock
 from skipbench.errors import UserError
 from skipbench.files import write_bytes, write_json
 from skipbench.hashing import hash_file
-from skipbench.runs.records import FORMAT
+from skipbench.runs.records import timestamp
+
+FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Slot:
-    """One run's folder. Its ending is written last, so a run that has one is whole."""
+class RunFolder:
+    """Its outcome is written last, so a run that has one is whole. Only a finished repeat replaces it."""
 
     folder: Path
 
@@ -33,14 +35,14 @@ class Slot:
         return self.folder / "checkpoint.pt"
 
     @property
-    def ending(self) -> Path:
+    def outcome_file(self) -> Path:
         return self.folder / "outcome.json"
 
     @property
     def finished(self) -> bool:
         """A run whose files have been damaged since is not, and so trains again."""
         try:
-            return json.loads(self.ending.read_bytes())["weights_bytes"] == self.weights.stat().st_size
+            return json.loads(self.outcome_file.read_bytes())["weights_bytes"] == self.weights.stat().st_size
         except (OSError, ValueError):
             return False
 
@@ -53,12 +55,21 @@ class Slot:
             yield
 
     def outcome(self) -> dict[str, Any]:
-        return json.loads(self.ending.read_bytes())["outcome"]
+        """Format 1 did not note when a run ended, but its file's time does."""
+        ended = timestamp(self.outcome_file.stat().st_mtime)
+        return {"ended": ended} | json.loads(self.outcome_file.read_bytes())["outcome"]
 
-    def forget(self) -> None:
-        with self.lock():
-            for path in (self.ending, self.checkpoint, self.weights):
-                path.unlink(missing_ok=True)
+    def finished_since(self, moment: str) -> bool:
+        return self.finished and self.outcome()["ended"] >= moment
+
+    def holds(self, weights_hash: str) -> bool:
+        return self.finished and self.outcome()["weights_hash"] == weights_hash
+
+    def check_weights(self) -> None:
+        """Damaged weights would give a probe wrong numbers. Without them, the run trains again."""
+        if hash_file(self.weights)[:16] != self.outcome()["weights_hash"]:
+            self.weights.unlink()
+            raise UserError(f"{self.weights} was damaged, and is removed. The same command trains it again")
 
     def save_checkpoint(self, content: dict[str, Any]) -> None:
         import torch
@@ -84,7 +95,7 @@ class Slot:
         from safetensors.torch import save
 
         write_bytes(self.weights, save({name: w.cpu().contiguous().clone() for name, w in weights.items()}))
-        ending = {"format": FORMAT, "label": label, "weights_bytes": self.weights.stat().st_size}
-        outcome = {**outcome, "weights_hash": hash_file(self.weights)[:16]}
-        write_json(self.ending, ending | {"outcome": outcome}, indent=None)
+        header = {"format": FORMAT, "label": label, "weights_bytes": self.weights.stat().st_size}
+        outcome = {**outcome, "weights_hash": hash_file(self.weights)[:16], "ended": timestamp()}
+        write_json(self.outcome_file, header | {"outcome": outcome}, indent=None)
         self.checkpoint.unlink(missing_ok=True)

@@ -1,8 +1,7 @@
-"""What a study gives the training loop."""
+"""What a study gives the training loop: the maths of a run, and nothing of how it is computed."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -10,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from skipbench.training.acceleration import fused
+from skipbench.training.kernels import optimizer_options
 
 Batch = tuple[Tensor, ...]
 Metrics = dict[str, Any]
@@ -23,14 +22,6 @@ class Task(ABC):
     device: torch.device
     epochs: int
     steps_per_epoch: int
-    precision = "float32"
-
-    def is_long(self) -> bool:
-        """Whether compiling pays. It goes by the settings alone, as compiled code rounds differently."""
-        return False
-
-    def compile(self) -> None:
-        raise NotImplementedError
 
     @abstractmethod
     def batches(self, epoch: int) -> Iterator[Batch]:
@@ -57,7 +48,7 @@ class Task(ABC):
 
     @abstractmethod
     def state(self, index: int) -> dict[str, Any]:
-        """All that is needed to go on after the epoch just finished."""
+        """All that is needed to go on from the step or the epoch just finished."""
 
     @abstractmethod
     def restore(self, index: int, state: dict[str, Any]) -> None: ...
@@ -72,21 +63,12 @@ class ModuleTask(Task):
     @abstractmethod
     def loss(self, *batch: Tensor) -> Tensor: ...
 
-    def compile(self) -> None:
-        self.loss = fused(self.loss)  # type: ignore[method-assign]
-
     def step(self, *batch: Tensor) -> Tensor:
         rate, *inputs = batch
         for group in self.optimizer.param_groups:
             group["lr"].copy_(rate)
         self.optimizer.zero_grad()
-        lowered = self.precision == "bfloat16"
-        with (
-            torch.autocast(self.device.type, torch.bfloat16, cache_enabled=False)
-            if lowered
-            else nullcontext()
-        ):
-            loss = self.loss(*inputs)
+        loss = self.loss(*inputs)
         loss.backward()
         self.optimizer.step()
         return loss.detach()[None]
@@ -104,13 +86,12 @@ class ModuleTask(Task):
 
 def make_optimizer(name: str, model: nn.Module, device: torch.device, weight_decay: float = 0) -> Optimizer:
     """Its rate is a tensor on the device, which a captured step can change."""
-    off_host = device.type != "cpu"
     kinds: dict[str, Callable[..., Optimizer]] = {
-        "sgd": partial(torch.optim.SGD, momentum=0.9, fused=True),
-        "adam": partial(torch.optim.Adam, fused=True, capturable=off_host),
-        "rmsprop": partial(torch.optim.RMSprop, foreach=off_host, capturable=off_host),
+        "sgd": partial(torch.optim.SGD, momentum=0.9),
+        "adam": torch.optim.Adam,
+        "rmsprop": torch.optim.RMSprop,
     }
-    optimizer = kinds[name](model.parameters(), weight_decay=weight_decay)
+    optimizer = kinds[name](model.parameters(), weight_decay=weight_decay, **optimizer_options(name, device))
     optimizer.param_groups[0]["lr"] = torch.zeros((), device=device)
     return optimizer
 

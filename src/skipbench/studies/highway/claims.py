@@ -2,8 +2,11 @@
 
 from typing import Any
 
-from skipbench.report.results import AllResults, Results, Sample, combine
+import torch
+
+from skipbench.report.results import AllResults, Measure, Results, Sample, combine
 from skipbench.report.verdicts import Check, Claim, Recipe, beats, equals, matches, positive
+from skipbench.studies.highway.model import Design, HighwayVQA
 from skipbench.studies.highway.published import BY_CONFIG, CHALLENGE, DEPTH_TABLE, FEATURES
 from skipbench.studies.highway.settings import Settings
 
@@ -12,16 +15,20 @@ SUMMARY = (
     "and report that accuracy on VQA rises steeply with their number."
 )
 DEPTH, CONTROLS, ENSEMBLE = "highway_depth", "highway_controls", "highway_ensemble"
-COMPARED = {"fusion", "layers", "sees", "encoder", "vectors", "member", "holdout", "train_crops"}
-RECIPE = Recipe("assumed recipe", lambda settings: Settings.changed(settings, COMPARED))
+COMPARED = {
+    DEPTH: list(BY_CONFIG),
+    CONTROLS: [
+        *(f"{fusion}_{layers}" for fusion in ("question", "word") for layers in (1, 3, 10)),
+        *("once_50", "perceptron_50", "question_only"),
+    ],
+    ENSEMBLE: [],
+}
+VARIED = {"fusion", "layers", "sees", "encoder", "vectors", "member", "holdout", "train_crops"}
+RECIPE = Recipe("assumed recipe", lambda settings: Settings.changed(settings, VARIED))
 
 
 def full_size_parameters(encoder: str, layers: int) -> int:
     """Counted on the real module, built without memory."""
-    import torch
-
-    from skipbench.studies.highway.model import Design, HighwayVQA
-
     with torch.device("meta"):
         design = Design(image_size=FEATURES[encoder], size=FEATURES[encoder], layers=layers)
         return HighwayVQA(design, torch.empty(2, 300)).slide_parameters()
@@ -64,7 +71,7 @@ def variant(results: Results, config: str, name: str, part: str = "all") -> Samp
     """A network's accuracy, or the ensemble's, under one way of predicting."""
     if config != "ensemble":
         return results.probe_sample(config, "predictions", lambda values: values.get(name, {}).get(part))
-    joined = combine(results.sample(member, lambda run: 0) for member in members(results))
+    joined = combine(results.final(member, "epoch") for member in members(results))
     found = {
         seed: results.probed("ensemble", "ensemble", seed).get(name, {}).get(part) for seed in joined.numbers
     }
@@ -92,6 +99,10 @@ def beats_best_member(results: AllResults) -> list[Check]:
     return [beats("ensemble - best member", variant(each, "ensemble", "plain"), best, paired=True)]
 
 
+MEASURES: dict[str, Measure] = {
+    "filtered_accuracy": lambda results, config, _: variant(results, config, "filtered"),
+    "holdout_accuracy": lambda results, config, _: results.final(config, "holdout_accuracy"),
+}
 CLAIMS = [
     Claim(
         "The parameter table is right",

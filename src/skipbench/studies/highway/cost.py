@@ -2,7 +2,7 @@
 
 import torch
 
-from skipbench.runs.speed import Cost
+from skipbench.execution.speed import Cost
 from skipbench.studies.highway.features import feature_size
 from skipbench.studies.highway.inputs import splits
 from skipbench.studies.highway.model import HighwayVQA

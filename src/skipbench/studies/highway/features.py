@@ -2,29 +2,25 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from loky import cpu_count
 from PIL import Image
 from torch import Tensor, nn
 
 from skipbench.data.images import open_rgb
 from skipbench.data.source import Source
 from skipbench.errors import UserError
+from skipbench.execution.encoding import Encoder
 from skipbench.files import write_text
-from skipbench.training.acceleration import can_compile, fused
-from skipbench.training.process import configure
 from skipbench.training.seeds import seeded
 
 STAND_IN = "test_resnet"
 IMAGES_BETWEEN_SAVES = 512
 VIEWS = {"centre": 1, "flipped": 2, "ten": 10}
-LEAST_VIEWS_COMPILED = 4_000
 
 
 def load_encoder(name: str, untrained: bool, weights: bool = True) -> nn.Module:
@@ -46,17 +42,17 @@ def load_encoder(name: str, untrained: bool, weights: bool = True) -> nn.Module:
 @cache
 def feature_size(name: str, untrained: bool) -> int:
     with torch.device("meta"):
-        encoder: Any = load_encoder(name, untrained, weights=False)
-    return encoder.head_hidden_size
+        network: Any = load_encoder(name, untrained, weights=False)
+    return network.head_hidden_size
 
 
-def preprocessing(encoder: nn.Module, crops: str) -> Callable[[Image.Image], Tensor]:
+def preprocessing(network: nn.Module, crops: str) -> Callable[[Image.Image], Tensor]:
     """From an image to its views. The first view is always the centre crop."""
     from timm.data import create_transform, resolve_model_data_config
     from torchvision.transforms import CenterCrop, Compose
     from torchvision.transforms.functional import five_crop
 
-    config = resolve_model_data_config(encoder)
+    config = resolve_model_data_config(network)
     whole = create_transform(**config)
     uncropped = Compose([step for step in whole.transforms if not isinstance(step, CenterCrop)])
 
@@ -70,37 +66,9 @@ def preprocessing(encoder: nn.Module, crops: str) -> Callable[[Image.Image], Ten
     return views
 
 
-class Encoder:
-    """From image files to [image, view, feature]. For `many` images, compiling the network pays."""
-
-    def __init__(self, name: str, untrained: bool, crops: str, device: torch.device, many: bool) -> None:
-        configure(device)
-        network = load_encoder(name, untrained).eval()
-        self.device, self.views = device, preprocessing(network, crops)
-        self.batch_size = max(1, (64 if device.type == "cuda" else 4) // VIEWS[crops])
-        self.network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        if many and can_compile(device):
-            # Freezing folds the batch norms into the convolutions, and lays the weights out once.
-            with torch._inductor.config.patch(freezing=True):
-                self.network = fused(self.network)
-                self._encode([Image.new("RGB", (256, 256))])
-
-    def __call__(self, paths: list[Path]) -> np.ndarray:
-        batches = [paths[first : first + self.batch_size] for first in range(0, len(paths), self.batch_size)]
-        # One single-threaded batch a core: faster than sharing each batch, and the same at any core count.
-        threads = min(cpu_count(), 8) if self.device.type == "cuda" else cpu_count()
-        with ThreadPoolExecutor(threads, initializer=torch.set_flush_denormal, initargs=(True,)) as pool:
-            return np.concatenate(
-                list(pool.map(lambda batch: self._encode(list(map(open_rgb, batch))), batches))
-            )
-
-    @torch.no_grad()
-    def _encode(self, images: list[Image.Image]) -> np.ndarray:
-        """A short batch is filled up, since compiled code takes one shape."""
-        views = [self.views(image) for image in images]
-        batch = torch.stack(views + views[:1] * (self.batch_size - len(views))).to(self.device)
-        features = self.network(batch.flatten(0, 1).contiguous(memory_format=torch.channels_last))
-        return features.unflatten(0, batch.shape[:2])[: len(images)].cpu().numpy()
+def encoder(name: str, untrained: bool, crops: str, device: torch.device, images: int) -> Encoder:
+    network = load_encoder(name, untrained).eval()
+    return Encoder(network, preprocessing(network, crops), open_rgb, VIEWS[crops], images, device)
 
 
 def image_features(
@@ -109,7 +77,7 @@ def image_features(
     """Writes `features.npy`, [image, view, feature], going on from where an earlier try stopped."""
     paths, counter = images.paths, out / "done"
     device = torch.device(device_type, 0) if device_type == "cuda" else torch.device(device_type)
-    encode = Encoder(name, untrained, crops, device, len(paths) * VIEWS[crops] >= LEAST_VIEWS_COMPILED)
+    encode = encoder(name, untrained, crops, device, len(paths))
     done = int(counter.read_text()) if counter.exists() else 0
     shape = (len(paths), *encode(paths[:1]).shape[1:])
     with (out / "features.npy").open("r+b" if done else "wb") as store:

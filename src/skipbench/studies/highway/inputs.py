@@ -5,6 +5,7 @@ from pathlib import Path
 
 from skipbench.data import catalog, raw
 from skipbench.data.source import Preparation, Source
+from skipbench.studies.highway.features import image_features
 from skipbench.studies.highway.settings import Settings
 from skipbench.studies.highway.text import question_splits, word_vectors
 from skipbench.workspace import Workspace
@@ -49,14 +50,7 @@ def preparations(
     return steps
 
 
-def locate_for_probes(settings: Settings, workspace: Workspace) -> dict[str, Source]:
-    choices = catalog.questions(settings.dataset, settings.tested_split, multiple_choice=True)
-    return {"choices": raw.locate_files(workspace, choices)} if settings.multiple_choice else {}
-
-
 def features(settings: Settings, images: Source, crops: str, data: Path, device: str) -> Preparation:
-    from skipbench.studies.highway.features import image_features  # Locating files must not wait for torch.
-
     return Preparation(
         data, image_features, images, settings.encoder, settings.untrained_encoder, crops, device
     )

@@ -1,6 +1,5 @@
 """A trained network's answers, under each of the slides' ways of predicting."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,25 +13,32 @@ from skipbench.data.vqa import Question, read_questions
 from skipbench.errors import UserError
 from skipbench.files import write_json
 from skipbench.runs.probes import Trained
+from skipbench.studies.highway.acceleration import speed_up
 from skipbench.studies.highway.answers import AnswersByType, annotations_of
+from skipbench.studies.highway.model import HighwayVQA
+from skipbench.studies.highway.questions import Questions, Split
 from skipbench.studies.highway.scoring import score
-from skipbench.studies.highway.task import StudyTask
+from skipbench.studies.highway.settings import Settings
+from skipbench.studies.highway.task import design, logits_of, own_seed
 from skipbench.studies.highway.text import load_questions, save_questions
-from skipbench.training.batches import Rows, shuffled
-from skipbench.training.loop import train
-from skipbench.training.seeds import generator
-from skipbench.training.task import Batch, Metrics
+from skipbench.training.batches import Rows
 
 
-class Predictor(StudyTask):
-    """A finished run. It trains only to distil, and then sees a teacher's outputs and no label."""
-
-    teacher: Tensor
+class Predictor:
+    """A finished run, with the questions that it was trained and tested on."""
 
     def __init__(self, trained: Trained, ten_crops: Path | None, device: torch.device) -> None:
-        super().__init__(trained.settings, [trained.run.seed], trained.inputs, device)
+        self.settings: Settings = trained.settings
+        self.seed, self.device = own_seed(self.settings, trained.run.seed), device
+        self.data = Questions(self.settings, trained.inputs, device)
+        shape = design(self.settings, self.data.test.features.shape[-1], len(self.data.answers))
+        self.model = HighwayVQA(shape, self.data.vectors).to(device)
         self.model.load_state_dict(load_file(trained.weights))
+        speed_up(self.model)
         self.ten_crops = Rows([ten_crops / "features.npy"], device) if ten_crops else None
+
+    def logits(self, split: Split, view: int = 0) -> Tensor:
+        return logits_of(self.model, split, self.settings.batch_size, view)
 
     def probabilities(self, ten_crops: bool = False) -> Tensor:
         """[test question, answer]"""
@@ -59,31 +65,6 @@ class Predictor(StudyTask):
         row_of = {each: row for row, each in enumerate(allowed)}
         kept = probabilities.clamp_min(1e-30) * masks[[row_of[each] for each in types]].to(self.device)
         return kept / kept.sum(1, keepdim=True)
-
-    def distil(self, teacher: Tensor) -> None:
-        """Fine-tunes on the teacher's [test question, answer] probabilities, at the run's last rate."""
-        if self.first_epochs < self.epochs:
-            self.switch_optimizer()
-        self.teacher, self.epochs = teacher / teacher.sum(1, keepdim=True), self.settings.distil_epochs
-        self.steps_per_epoch = max(1, len(teacher) // self.settings.batch_size)
-        for _ in train(self):
-            pass
-
-    def batches(self, epoch: int) -> Iterator[Batch]:
-        self.model.train()
-        test, size = self.data.test, min(self.settings.batch_size, len(self.teacher))
-        for indices in shuffled(len(self.teacher), size, generator(*self.seeds, "distil", epoch)).to(
-            self.device
-        ):
-            yield (
-                self.rates[-1, -1],
-                test.features[test.rows[indices]][:, 0],
-                test.tokens[indices],
-                self.teacher[indices],
-            )
-
-    def finish_epoch(self, epoch: int) -> list[Metrics]:
-        return [{}]
 
 
 def question_choices(out: Path, source: Source, split: str) -> None:

@@ -9,10 +9,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from skipbench.data.source import Preparation
+from skipbench.data import catalog, raw
+from skipbench.data.source import Preparation, Source
 from skipbench.errors import UserError
 from skipbench.runs.probes import Probe, Trained
 from skipbench.studies.highway import inputs
+from skipbench.studies.highway.distillation import distil
 from skipbench.studies.highway.model import Highway
 from skipbench.studies.highway.predictor import Predictor, best_choices, question_choices, scores
 from skipbench.studies.highway.settings import Settings
@@ -33,6 +35,14 @@ def plan(configs: dict[str, Settings], trained: list[Trained]) -> Iterator[Probe
             yield Probe(ensemble, "ensemble", runs)
 
 
+def locate(probe: Probe, workspace: Workspace) -> dict[str, Source]:
+    """The multiple-choice questions, if any of the runs answers them."""
+    for settings in (run.settings for run in probe.runs if run.settings.multiple_choice):
+        files = catalog.questions(settings.dataset, settings.tested_split, multiple_choice=True)
+        return {"choices": raw.locate_files(workspace, files)}
+    return {}
+
+
 def prepare(probe: Probe, workspace: Workspace, device: str) -> dict[str, Path]:
     folders = {}
     for number, settings in enumerate(each.settings for each in probe.runs):
@@ -42,8 +52,8 @@ def prepare(probe: Probe, workspace: Workspace, device: str) -> dict[str, Path]:
             folders[f"ten_crops_{number}"] = inputs.features(
                 settings, images, "ten", workspace.data, device
             ).run()
-        for source in inputs.locate_for_probes(settings, workspace).values():
-            folders["choices"] = Preparation(workspace.data, question_choices, source, tested).run()
+    for source in locate(probe, workspace).values():
+        folders["choices"] = Preparation(workspace.data, question_choices, source, tested).run()
     return folders
 
 
@@ -59,7 +69,9 @@ def predictions(probe: Probe, out: Path, device: torch.device) -> dict[str, Any]
         variants["filtered"] = network.filtered(plain)
     if settings.ten_crops:
         variants["ten_crops"] = network.probabilities(ten_crops=True)
-    values = {name: scores(network.best_answers(each), test.questions) for name, each in variants.items()}
+    values = {
+        name: scores(network.data.best_answers(each), test.questions) for name, each in variants.items()
+    }
     final = variants.get("ten_crops", plain)
     submitted = _submit(probe, network, network.data.answers, network.filtered(final), final, out)
     return values | submitted | {"transform_gates": gates}
@@ -93,7 +105,7 @@ def ensemble(probe: Probe, out: Path, device: torch.device) -> dict[str, Any]:
     if any(member.settings.distil_epochs for member in members):
         teacher = mean(False, True)
         for member, own in zip(members, columns, strict=True):
-            member.distil(teacher[:, own])
+            distil(member, teacher[:, own])
         values["distilled"] = scored(mean(True, True))
     return values | _submit(probe, members[0], answers, mean(True, True), mean(False, True), out)
 

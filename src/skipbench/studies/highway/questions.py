@@ -49,6 +49,14 @@ class Questions:
             sides["test"], images[tested], Rows([inputs[tested] / "features.npy"], device)
         )
 
+    def answerable(self) -> Tensor:
+        """The training questions whose answer is in the list."""
+        listed, annotations = set(self.answers), annotations_of(self.train.questions)
+        return torch.tensor([n for n, each in enumerate(annotations) if each.answer in listed])
+
+    def best_answers(self, scores: Tensor) -> list[str]:
+        return [self.answers[index] for index in scores.argmax(1).tolist()]
+
     def _split(self, questions: list[Question], images: list[str], features: Rows) -> Split:
         word_id, row_of, answer_id = (
             {x: n for n, x in enumerate(xs)} for xs in (self.vocabulary, images, self.answers)

@@ -77,6 +77,9 @@ class Settings(BaseSettings):
     def tested_split(self) -> str:
         return "val2014" if self.test_on == "val" else "test2015"
 
+    def selection(self) -> str:
+        return f"{self.train_on} {self.train_images}, {self.test_on} {self.test_images}, {self.vector_file}"
+
     @model_validator(mode="after")
     def _agrees(self) -> Self:
         if self.train_on == "train_val" and self.test_on == "val":

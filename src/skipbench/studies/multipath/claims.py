@@ -4,7 +4,7 @@ from collections.abc import Callable
 from statistics import fmean
 from typing import Any
 
-from skipbench.report.results import AllResults, Results, combine
+from skipbench.report.results import AllResults, Measure, Results, Sample, combine
 from skipbench.report.verdicts import Check, Claim, Recipe, beats, positive
 from skipbench.studies.multipath.settings import Settings
 
@@ -16,6 +16,16 @@ SUMMARY = (
     "and averaging paths shrinks each one's steps."
 )
 CNN, CIFAR10 = "multipath_cnn", "multipath_cifar10"
+COMPARED = {
+    CIFAR10: [
+        *("resnet56", "resnet110", "resnet20_2", "resnet20_3", "resnet20_4", "resnet32_3"),
+        *(f"resnet20_{rival}" for rival in ("wide2", "wide4", "wide2_se")),
+        *(f"resnet20_2_{control}" for control in ("stitch", "uniform", "unconnected")),
+    ],
+    CNN: ["widecnn", "deepcnn", "basecnn_2", "basecnn_3", "basecnn_wide2_se", "basecnn_2_stitch"],
+    "multipath_cifar100": ["resnet20_2"],
+    "multipath_gates": ["vgg13_2"],
+}
 LEAST_RIVAL_SIZE = 0.95
 ARCHITECTURE = {"network", "paths", "connection", "squeeze_excitation", "width", "warmup_steps"}
 
@@ -60,25 +70,20 @@ def two_path_networks(results: AllResults) -> list[tuple[Results, str, dict[str,
     return [(results[CIFAR10], "resnet20_2", {}), *shown]
 
 
-def routing_matters(results: AllResults) -> list[Check]:
-    checks = []
-    for each, config, more in two_path_networks(results):
-        frozen = each.probe_sample(config, "gate_statistics", lambda values: values["frozen_accuracy"])
-        lost = combine([each.final(config), frozen], lambda pair: pair[0] - pair[1])
-        checks.append(positive(f"{config} in {each.name}", lost, **more))
-    return checks
+def lost_when_frozen(results: Results, config: str) -> Sample:
+    frozen = results.probe_sample(config, "gate_statistics", lambda values: values["frozen_accuracy"])
+    return combine([results.final(config), frozen], lambda pair: pair[0] - pair[1])
 
 
-def deep_gates_follow_class(results: AllResults) -> list[Check]:
-    def deep_minus_shallow(values: dict[str, Any]) -> float:
-        return values["class_share"][-1] - values["class_share"][1]
+def class_share_gain(results: Results, config: str) -> Sample:
+    return results.probe_sample(
+        config, "gate_statistics", lambda v: v["class_share"][-1] - v["class_share"][1]
+    )
 
-    return [
-        positive(
-            f"{config} in {each.name}",
-            each.probe_sample(config, "gate_statistics", deep_minus_shallow),
-            **more,
-        )
+
+def above_zero(measure: Callable[[Results, str], Sample]) -> Callable[[AllResults], list[Check]]:
+    return lambda results: [
+        positive(f"{config} in {each.name}", measure(each, config), **more)
         for each, config, more in two_path_networks(results)
     ]
 
@@ -93,6 +98,11 @@ def paths_differ(results: AllResults) -> list[Check]:
     return [beats(" - ".join(configs), samples[0], samples[1], paired=False)]
 
 
+MEASURES: dict[str, Measure] = {
+    "lost_when_frozen": lambda results, config, _: lost_when_frozen(results, config),
+    "class_share_gain": lambda results, config, _: class_share_gain(results, config),
+    "cka": lambda results, config, _: results.probe_sample(config, "path_similarity", mean_cka),
+}
 POINTS = "Points of final test accuracy, against a rival with at least 95% as many parameters."
 CLAIMS = [
     Claim(
@@ -130,13 +140,13 @@ CLAIMS = [
         "Routing depends on the input",
         "Points of accuracy lost when every gate is frozen at its training mean.",
         0.3,
-        routing_matters,
+        above_zero(lost_when_frozen),
     ),
     Claim(
         "Deep gates follow the class more than shallow ones",
         "The share of the gates' variance between classes: the last cross-connection minus the first.",
         0.05,
-        deep_gates_follow_class,
+        above_zero(class_share_gain),
     ),
     Claim(
         "Connected paths learn distinct features",

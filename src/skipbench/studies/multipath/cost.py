@@ -2,7 +2,7 @@
 
 import torch
 
-from skipbench.runs.speed import Cost
+from skipbench.execution.speed import Cost
 from skipbench.studies.multipath.settings import Settings
 from skipbench.studies.multipath.size import measure
 from skipbench.studies.multipath.task import build_model

@@ -1,12 +1,9 @@
 """The files that a multi-path run reads, and the arrays prepared from them."""
 
-from pathlib import Path
-
 from skipbench.data import catalog, raw
 from skipbench.data.cifar import cifar_arrays
 from skipbench.data.images import folder_arrays
-from skipbench.data.source import Preparation, Source, describe
-from skipbench.errors import UserError
+from skipbench.data.source import Preparation, Source
 from skipbench.studies.multipath.settings import Settings
 from skipbench.workspace import Workspace
 
@@ -28,14 +25,3 @@ def preparations(
     if settings.is_cifar:
         return {"data": Preparation(workspace.data, cifar_arrays, data, *limits)}
     return {"data": Preparation(workspace.data, folder_arrays, data, settings.stored_size, *limits)}
-
-
-def locate_for_probes(settings: Settings, workspace: Workspace) -> dict[str, Source]:
-    """The images that the user names for the routing diagram."""
-    if not settings.routing_images:
-        return {}
-    files = [str(Path(name).expanduser()) for name in settings.routing_images]
-    for file in files:
-        if not (workspace.home / file).is_file():
-            raise UserError(f"routing_images: there is no file {workspace.home / file}")
-    return {"routing": describe("routing", workspace.home, files, workspace.data)}

@@ -11,9 +11,10 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from skipbench.data.images import read_square
-from skipbench.data.source import Preparation, Source
+from skipbench.data.source import Preparation, Source, describe
+from skipbench.errors import UserError
 from skipbench.runs.probes import Probe, Trained
-from skipbench.studies.multipath import gates, inputs
+from skipbench.studies.multipath import gates
 from skipbench.studies.multipath.images import Images
 from skipbench.studies.multipath.model import MultiPath
 from skipbench.studies.multipath.names import class_names
@@ -42,9 +43,20 @@ def plan(configs: dict[str, Settings], trained: list[Trained]) -> Iterator[Probe
         yield from (Probe(measure, each.run.config, [each]) for measure, applies in wanted.items() if applies)
 
 
+def locate(probe: Probe, workspace: Workspace) -> dict[str, Source]:
+    """The images that the user names for the routing diagram."""
+    names = probe.runs[0].settings.routing_images
+    if not names or probe.measure is not example_images:
+        return {}
+    files = [str(Path(name).expanduser()) for name in names]
+    for file in files:
+        if not (workspace.home / file).is_file():
+            raise UserError(f"routing_images: there is no file {workspace.home / file}")
+    return {"routing": describe("routing", workspace.home, files, workspace.data)}
+
+
 def prepare(probe: Probe, workspace: Workspace, device: str) -> dict[str, Path]:
-    settings = probe.runs[0].settings
-    sources = inputs.locate_for_probes(settings, workspace) if probe.measure is example_images else {}
+    settings, sources = probe.runs[0].settings, locate(probe, workspace)
     return {
         name: Preparation(workspace.data, named_images, source, settings.stored_size, source.files).run()
         for name, source in sources.items()

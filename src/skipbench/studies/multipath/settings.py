@@ -53,6 +53,9 @@ class Settings(BaseSettings):
         """224 is cut from 256."""
         return 32 if self.is_cifar else round(self.image_size * 8 / 7)
 
+    def selection(self) -> str:
+        return f"{self.classes} classes" if self.classes else ""
+
     @model_validator(mode="after")
     def _agrees(self) -> Self:
         if self.is_cifar and self.classes:

@@ -2,24 +2,16 @@
 
 import torch
 from torch import nn
+from torch.utils.flop_counter import FlopCounterMode
 
 from skipbench.studies.multipath.model import MultiPath
 
 
 def measure(model: MultiPath, image: torch.Tensor) -> dict[str, int]:
     """Multiply-adds of the convolutions and dense layers for one image, and the layers along one path."""
-    counted = []
-
-    def count(layer: nn.Module, inputs: object, output: torch.Tensor) -> None:
-        counted.append(output.numel() * layer.get_parameter("weight")[0].numel())
-
-    layers = [layer for layer in model.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
-    hooks = [layer.register_forward_hook(count) for layer in layers]
-    with torch.no_grad():
+    with torch.no_grad(), FlopCounterMode(display=False) as counter:
         model.eval()(image)
-    for hook in hooks:
-        hook.remove()
-    return {"multiply_adds": sum(counted), "depth": len(main_layers(model, 0))}
+    return {"multiply_adds": counter.get_total_flops() // 2, "depth": len(main_layers(model, 0))}
 
 
 def main_layers(model: MultiPath, path: int) -> list[nn.Module]:

@@ -18,7 +18,6 @@ from skipbench.training.seeds import generator, seeded
 from skipbench.training.task import Batch, Metrics, ModuleTask, count_parameters, make_optimizer
 
 CIFAR_SHIFT = 4
-LEAST_IMAGES_COMPILED = 200_000
 
 
 def build_model(settings: Settings, classes: int) -> MultiPath:
@@ -45,14 +44,13 @@ def accuracies(scores: Tensor, labels: Tensor) -> Metrics:
     }
 
 
-class StudyTask(ModuleTask):
+class MultiPathTask(ModuleTask):
     model: MultiPath
 
     def __init__(
         self, settings: Settings, seeds: list[int], inputs: dict[str, Path], device: torch.device
     ) -> None:
         self.settings, self.seeds, self.device = settings, seeds, device
-        self.precision = settings.precision
         self.images = Images(settings, inputs["data"], device)
         count = len(self.images.labels["train"])
         if count < settings.batch_size:
@@ -63,12 +61,8 @@ class StudyTask(ModuleTask):
         self.rates = learning_rates(settings, self.steps_per_epoch).view(self.epochs, -1).to(device)
         self.padding = CIFAR_SHIFT if settings.is_cifar else 0
         with seeded(*seeds, "weights"):
-            self.model = build_model(settings, len(self.images.classes))
-        self.model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+            self.model = build_model(settings, len(self.images.classes)).to(device)
         self.optimizer = make_optimizer("sgd", self.model, device, settings.weight_decay)
-
-    def is_long(self) -> bool:
-        return self.epochs * self.steps_per_epoch * self.settings.batch_size >= LEAST_IMAGES_COMPILED
 
     def batches(self, epoch: int) -> Iterator[Batch]:
         self.model.train()

@@ -4,12 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from skipbench.report.results import AllResults, Results, combine
+from skipbench.report.results import AllResults, Measure, Results, Sample, combine
 from skipbench.report.verdicts import Check, Claim, Recipe, beats, matches, positive
-from skipbench.runs.records import Run
-from skipbench.studies.trophic.convergence import early, epochs_to_threshold, gradient_ratio, threshold
+from skipbench.studies.trophic.convergence import early, epochs_to_threshold, gradient_ratio
 from skipbench.studies.trophic.published import POSTER
 from skipbench.studies.trophic.settings import Settings
 
@@ -18,6 +15,19 @@ SUMMARY = (
     "skips as it trains on EMNIST, and report that it converges faster."
 )
 MAIN, START, CONTROLS = "trophic_connectivity", "trophic_start", "trophic_controls"
+COMPARED = {
+    MAIN: ["plain", "resnetx", "maxdist1", "maxdist2", "all_to_all"],
+    START: ["coherent_start", "identity_start", "identity_fixed", "erdos_renyi"],
+    CONTROLS: [
+        *(f"{name}{kind}" for name in ("maxdist2", "all_to_all") for kind in ("", "_active", "_dense")),
+        "shallow_115",
+    ],
+}
+MEASURES: dict[str, Measure] = {
+    "early_accuracy": lambda results, config, _: early(results, config),
+    "gradient_ratio": lambda results, config, _: gradient_ratio(results, config),
+    "epochs_to_threshold": epochs_to_threshold,
+}
 
 
 def departures(settings: dict[str, Any]) -> dict[str, Any]:
@@ -29,10 +39,10 @@ RECIPE = Recipe("as published", departures)
 
 
 def gap(
-    results: Results, first: str, second: str, measure: Callable[[Run], Any] = early, **more: Any
+    results: Results, first: str, second: str, measure: Callable[[Results, str], Sample] = early, **more: Any
 ) -> Check:
     """Paired: within a seed, the configurations share their first weights and their batches."""
-    samples = results.sample(first, measure), results.sample(second, measure)
+    samples = measure(results, first), measure(results, second)
     return beats(f"{first} - {second}", *samples, paired=True, **more)
 
 
@@ -44,14 +54,14 @@ def harder_to_search(results: AllResults) -> list[Check]:
 
 
 def gains_an_epoch(results: AllResults) -> list[Check]:
-    epochs = partial(epochs_to_threshold, target=threshold(results))
+    epochs = partial(epochs_to_threshold, everything=results)
     return [gap(results[START], "coherent_start", "identity_start", epochs, published=0.9)]
 
 
 def keeps_gradients(results: AllResults) -> list[Check]:
     return [
         gap(results[MAIN], "maxdist2", "plain", gradient_ratio),
-        positive("plain's own", results[MAIN].sample("plain", gradient_ratio), context=True),
+        positive("plain's own", gradient_ratio(results[MAIN], "plain"), context=True),
     ]
 
 
@@ -121,18 +131,15 @@ def speed_by_incoherence(results: AllResults) -> list[Check]:
     controls, checks = results[CONTROLS], []
 
     def rank_correlation(values: list[float]) -> float:
-        ranks = [
-            (half[:, None] > half).sum(1) - (half[:, None] < half).sum(1)
-            for half in np.reshape(values, (2, -1))
-        ]
-        return float(np.corrcoef(ranks)[0, 1]) if all(each.any() for each in ranks) else 0.0
+        from scipy.stats import spearmanr  # It takes over half a second, which every command would pay.
+
+        halves = values[: len(values) // 2], values[len(values) // 2 :]
+        return float(spearmanr(*halves).statistic) if all(len(set(half)) > 1 for half in halves) else 0.0
 
     everyone = like_for_like(controls)
     for name, configs in [("all", everyone), ("those with skips", [c for c in everyone if c != "plain"])]:
         for metric, label in [("f0", "F0"), ("q", "q")] if len(configs) >= 3 else []:
-            samples = [
-                controls.sample(c, partial(early, metric=m)) for m in (metric, "accuracy") for c in configs
-            ]
+            samples = [early(controls, c, m) for m in (metric, "accuracy") for c in configs]
             checks.append(
                 positive(f"{label}, over {name} ({len(configs)})", combine(samples, rank_correlation))
             )

@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean
 
-from skipbench.report.results import AllResults
+from skipbench.report.results import AllResults, Results, Sample
 from skipbench.runs.records import Run
 
-EARLY_EPOCHS = slice(1, 6)
+FIRST_EARLY, LAST_EARLY = 2, 6
 
 
-def early(run: Run, metric: str = "accuracy") -> float | None:
+def early(results: Results, config: str, metric: str = "accuracy") -> Sample:
     """The mean over epochs 2 to 6."""
-    return fmean(epoch[metric] for epoch in run.history[EARLY_EPOCHS]) if len(run.history) >= 6 else None
+    epochs = results.by_epoch(config, metric).reindex(range(FIRST_EARLY, LAST_EARLY + 1))
+    return results.sample(config, epochs.mean(skipna=False))
 
 
 def threshold(results: AllResults) -> float | None:
@@ -33,11 +33,17 @@ def epochs_to_reach(accuracies: Sequence[float], target: float) -> float:
     return len(accuracies) + 1.0
 
 
-def epochs_to_threshold(run: Run, target: float | None) -> float | None:
-    return None if target is None else epochs_to_reach([epoch["accuracy"] for epoch in run.history], target)
+def epochs_to_threshold(results: Results, config: str, everything: AllResults) -> Sample:
+    target, curves = threshold(everything), results.by_epoch(config).dropna(axis="columns")
+    seeds = [] if target is None else curves.columns.tolist()
+    return results.sample(config, {int(n): epochs_to_reach(curves[n].tolist(), target or 0) for n in seeds})
 
 
-def gradient_ratio(run: Run) -> float | None:
+def gradient_ratio(results: Results, config: str) -> Sample:
     """log10 of the first layer's gradient norm over the last's, in epoch 2."""
+    return results.sample(config, {run.seed: _gradient_ratio(run) for run in results.of(config)})
+
+
+def _gradient_ratio(run: Run) -> float | None:
     first, *_, last = run.history[1]["gradient_norms"] if len(run.history) > 1 else (None, None)
     return math.log10(max(first, 1e-38) / last) if first is not None and last else None

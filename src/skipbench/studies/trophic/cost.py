@@ -1,6 +1,6 @@
 """The size of a trophic run, known before any data is."""
 
-from skipbench.runs.speed import Cost
+from skipbench.execution.speed import Cost
 from skipbench.studies.trophic.connectivity import blocks
 from skipbench.studies.trophic.projection import CLASSES
 from skipbench.studies.trophic.settings import Settings

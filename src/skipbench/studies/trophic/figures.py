@@ -1,7 +1,6 @@
 """The trophic study's figures."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from matplotlib.patches import Arc
@@ -62,7 +61,6 @@ def beside_the_poster(results: Results) -> Drawing:
         poster.set(xlabel="Epoch", xticks=[5, 10, 15, 20])
         poster.grid(True)
     data = results.runs[0].data
-    assert data is not None
     grid[0, 0].set_title(f"Ours: {data.train:,} {data.origin} training images")
     grid[0, 1].set_title("Poster: 112,800 official training images")
     plots.legend(figure)
@@ -82,9 +80,7 @@ def by_size(results: Results, size: str) -> Drawing:
     styles = line_styles({name: colours(results)[name] for name in lines})
     one_budget = size == "weights" and len(lines) == len(results.trained)
     figure, grid = new_figure(1, 2, (10, 3.9))
-    for axes, measure, label in zip(
-        grid[0], (early, lambda run: run.final()), ("Early", "Final"), strict=True
-    ):
+    for axes, measure, label in zip(grid[0], (early, Results.final), ("Early", "Final"), strict=True):
         for name, configs in lines.items():
             if size == "depth" and len(configs) == 1 and results.configs[name].connectivity != "plain":
                 continue
@@ -93,7 +89,7 @@ def by_size(results: Results, size: str) -> Drawing:
                 c: results.configs[c].hidden_layers if size == "depth" else results.fact(c, fact)
                 for c in configs
             }
-            points = [(x, results.sample(config, measure).interval) for config, x in places.items()]
+            points = [(x, measure(results, config).interval) for config, x in places.items()]
             plots.bars(axes, points, name, styles[name] | ({} if len(configs) > 1 else {"linestyle": ""}))
         across = (
             "Hidden layers" if size == "depth" else "Candidate weights" if one_budget else "Active weights"
@@ -177,8 +173,8 @@ def speed_against_incoherence(results: Results) -> Drawing:
     styles = line_styles({config: colours(results)[config] for config in like_for_like(results)})
     for axes, metric, label in zip(grid[0], ("q", "f0"), ("q (levels)", "F0 (0 to 1)"), strict=True):
         for config, line in styles.items():
-            if measured := results.sample(config, partial(early, metric=metric)).interval:
-                point = measured.mean, results.sample(config, early).interval
+            if measured := early(results, config, metric).interval:
+                point = measured.mean, early(results, config).interval
                 plots.bars(axes, [point], config, line | {"linestyle": "", "markersize": 6})
         axes.set_xlabel(f"Incoherence {label}")
     grid[0, 0].set_ylabel("Early test accuracy (%)")

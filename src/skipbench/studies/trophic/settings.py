@@ -1,6 +1,6 @@
-"""What `params.yaml` may say about a trophic run. The defaults are the poster's."""
+"""What `params.yaml` may say about a trophic run. The defaults are the poster's, but for `backward`."""
 
-from typing import Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,6 +11,8 @@ MOST_WEIGHTS = 200_000_000
 
 
 class Settings(BaseSettings):
+    FORMERLY: ClassVar[dict[str, Any]] = {"backward": "exact"}
+
     connectivity: Connectivity = "plain"
     period: int = Field(3, ge=2, le=1_000)
     hidden_layers: Layers = 18
@@ -23,6 +25,7 @@ class Settings(BaseSettings):
     components: int = Field(200, ge=1, le=784)
     entropy_dropped: float = Field(0.001, ge=0, lt=1)
 
+    backward: Literal["exact", "author"] = "exact"
     epochs: Epochs = 20
     steps_per_epoch: int = Field(1762, ge=1, le=1_000_000)
     batch_size: BatchSize = 64

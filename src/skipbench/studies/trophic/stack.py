@@ -48,6 +48,14 @@ class Stack:
         moments = {name: self.pieces(self.state[name]) for name in yamadam.MOMENTS}
         self.updated = self.pieces(self.weight), self.pieces(self.gradient), self.pieces(self.mask), moments
         self.update = yamadam.update
+        # For the author's backward pass: the same views, cut by source layer.
+        weight, gradient, mask = (rows.split(self.layer_pieces, 1) for rows in self.updated[:3])
+        cut = {name: rows.split(self.layer_pieces, 1) for name, rows in moments.items()}
+        self.layer_updates = [
+            (weight[n], gradient[n], mask[n], {name: cut[name][n] for name in cut}, beta[:, None, None])
+            for n, beta in enumerate(self.state["beta"].unbind(1))
+        ]
+        self.outgoing = [[each for each in self.backwards if each[0][0] == n] for n in range(len(weight))]
 
     def split(self, rows: Tensor) -> list[Tensor]:
         """Views of the rows as one matrix a block."""
@@ -87,6 +95,23 @@ class Stack:
     def optimise(self) -> None:
         beta = self.state["beta"].index_select(1, self.layer_of_piece)[:, :, None]
         yamadam.adapt(self.state, self.by_layer(self.update(*self.updated, beta)))
+
+    def backward_updating(self, output_gradient: Tensor) -> None:
+        """The author's step: a layer's weights are updated first, and then pass the error down.
+
+        That is not the true gradient, but it is what made the poster's curves.
+        """
+        layers, last = self.layers, len(self.widths) - 1
+        errors, moved = {last: self.array(output_gradient) * (1 - layers[last] ** 2)}, []
+        for source in reversed(range(last)):
+            for (_, target), _, gradient in self.outgoing[source]:
+                self.library.matmul(layers[source].mT, errors[target], out=gradient)
+            moved.append(yamadam.update(*self.layer_updates[source]))
+            if source:
+                for (_, target), matrix, _ in self.outgoing[source]:
+                    _accumulate(errors, source, errors[target] @ matrix.mT)
+                errors[source] *= 1 - layers[source] ** 2
+        yamadam.adapt(self.state, torch.stack([each.sum(1) for each in reversed(moved)], 1))
 
 
 def _accumulate(sums: dict[int, Any], layer: int, term: Any) -> None:

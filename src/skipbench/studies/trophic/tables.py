@@ -1,7 +1,6 @@
 """The trophic study's tables."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from skipbench.report.results import AllResults, Results
 from skipbench.report.tables import Table, seed_columns
@@ -16,12 +15,10 @@ def tables(results: Results, everything: AllResults) -> Iterator[Table]:
             "Configuration": config,
             "Weights": results.fact(config, "parameters"),
             "First moved": results.fact(config, "first_moved"),
-            "Early accuracy (%)": results.sample(config, early).interval,
+            "Early accuracy (%)": early(results, config).interval,
             "Final accuracy (%)": results.final(config).interval,
             "Poster (%)": POSTER[config][3] if POSTER.get(config, [""])[0] == results.name else None,
-            "Epochs to threshold": results.sample(
-                config, partial(epochs_to_threshold, target=target)
-            ).interval,
+            "Epochs to threshold": epochs_to_threshold(results, config, everything).interval,
             "q": results.final(config, "q").interval,
             "F0": results.final(config, "f0").interval,
             **seed_columns(results, config),

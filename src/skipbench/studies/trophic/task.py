@@ -16,15 +16,13 @@ from skipbench.studies.trophic.model import TrophicNetwork
 from skipbench.studies.trophic.rewiring import rewire
 from skipbench.studies.trophic.settings import Settings
 from skipbench.studies.trophic.stack import Stack
-from skipbench.training.acceleration import fused
 from skipbench.training.seeds import generator, seeded
 from skipbench.training.task import Batch, Metrics, Task
 
 TEST_BATCH = 1024
-LEAST_STEPS_COMPILED = 10_000
 
 
-class StudyTask(Task):
+class TrophicTask(Task):
     def __init__(
         self, settings: Settings, seeds: list[int], inputs: dict[str, Path], device: torch.device
     ) -> None:
@@ -46,12 +44,6 @@ class StudyTask(Task):
         self.active = sum(int(mask.sum()) for mask in networks[0].masks)
         self.stack = Stack(networks, device)
 
-    def is_long(self) -> bool:
-        return self.epochs * self.steps_per_epoch >= LEAST_STEPS_COMPILED
-
-    def compile(self) -> None:
-        self.stack.update = fused(self.stack.update)
-
     def batches(self, epoch: int) -> Iterator[Batch]:
         """Drawn with replacement, so an epoch has the same number of steps on any amount of data."""
         shape = self.steps_per_epoch, self.settings.batch_size
@@ -66,8 +58,11 @@ class StudyTask(Task):
         (indices,) = batch
         outputs = self.stack.forward(torch.embedding(self.train_inputs, indices))
         error = outputs - torch.embedding(self.targets, self.train_labels[indices])
-        self.stack.backward(2 * error)
-        self.stack.optimise()
+        if self.settings.backward == "author":
+            self.stack.backward_updating(2 * error)
+        else:
+            self.stack.backward(2 * error)
+            self.stack.optimise()
         return error.square().sum(2).mean(1)
 
     def finish_epoch(self, epoch: int) -> list[Metrics]:

@@ -1,0 +1,1 @@
+"""How runs are computed: devices, processes, precision, checkpoints. Editing it retrains nothing."""

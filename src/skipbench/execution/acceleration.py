@@ -1,0 +1,102 @@
+"""Speed applied from outside a model, which stays plain maths. None of it changes more than rounding."""
+
+import logging
+import os
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from skipbench.training.task import ModuleTask, Task
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+# Below this many weights, converting a batch to oneDNN's layout costs more than its product gains.
+LEAST_ONEDNN_WEIGHTS = 256 * 256
+STEPS_BEFORE_CAPTURE = 3
+
+
+def eager_only() -> bool:
+    return os.environ.get("SKIPBENCH_EAGER", "0") not in ("", "0")
+
+
+def compiled(function: Function) -> Function:
+    # One thread, because a pool of compilers would outlive a killed run.
+    return torch.compile(function, dynamic=False, options={"compile_threads": 1})  # type: ignore[return-value]
+
+
+@cache
+def can_compile(device: torch.device) -> bool:
+    """Found by trying: compiling needs a C++ compiler and Python's headers, or Triton on a GPU."""
+    if eager_only():
+        return False
+    logging.getLogger("torch.utils.cpp_extension").setLevel("ERROR")  # It warns of a missing CUDA on any CPU.
+    try:
+        compiled(lambda x: x + 1)(torch.ones(2, device=device))
+    except Exception as error:  # Each missing part raises a kind of its own.
+        print(f"  Running uncompiled, which is slower: {str(error).splitlines()[0]}", flush=True)
+        return False
+    return True
+
+
+class OneDNNLinear(nn.Linear):
+    """torch's default products come from MKL, which runs at under half this speed on AMD processors."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(input.contiguous().to_mkldnn()).to_dense()
+
+
+def use_onednn(model: nn.Module) -> None:
+    """Replaces each large dense layer by one that shares its weights."""
+    for parent in list(model.modules()) if torch.backends.mkldnn.is_available() else ():
+        for name, layer in parent.named_children():
+            if (
+                type(layer) is nn.Linear
+                and layer.weight.is_cpu
+                and layer.weight.numel() >= LEAST_ONEDNN_WEIGHTS
+            ):
+                faster = OneDNNLinear(layer.in_features, layer.out_features, device="meta")
+                faster.weight, faster.bias = layer.weight, layer.bias
+                setattr(parent, name, faster)
+
+
+def wrap(task: Task, method: str, wrapper: Callable[[Any], Any]) -> None:
+    """Changes how one task computes a method, and leaves its class as it is."""
+    setattr(task, method, wrapper(getattr(task, method)))
+
+
+def autocast(task: Task, precision: str) -> bool:
+    """The acceleration of a study that brings none of its own. Returns whether it compiled: never."""
+    if precision == "bfloat16" and isinstance(task, ModuleTask):
+        wrap(task, "loss", torch.autocast(task.device.type, torch.bfloat16, cache_enabled=False))
+    return False
+
+
+def captured(step: Callable[..., Tensor], device: torch.device) -> Callable[..., Tensor]:
+    """On a GPU, where small networks wait for kernel launches, the step as one CUDA graph."""
+    return _Replay(step) if device.type == "cuda" and not eager_only() else step
+
+
+class _Replay:
+    def __init__(self, step: Callable[..., Tensor]) -> None:
+        self.step, self.calls = step, 0
+        self.graph, self.stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+
+    def __call__(self, *batch: Tensor) -> Tensor:
+        self.calls += 1
+        if self.calls <= STEPS_BEFORE_CAPTURE:
+            # Real steps, which also make the optimiser's state. A capture needs them on a side stream.
+            self.stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(self.stream):
+                loss = self.step(*batch)
+            torch.cuda.synchronize()
+            return loss
+        if self.calls == STEPS_BEFORE_CAPTURE + 1:
+            self.batch = [part.clone() for part in batch]
+            with torch.cuda.graph(self.graph, stream=self.stream):
+                self.loss = self.step(*self.batch)
+        for held, part in zip(self.batch, batch, strict=True):
+            held.copy_(part)
+        self.graph.replay()
+        return self.loss

@@ -1,0 +1,1 @@
+"""Says which version of the maths a piece of code computes."""

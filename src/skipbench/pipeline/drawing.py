@@ -1,0 +1,75 @@
+"""Draws the figures that are out of date, on every core. They take most of a report's time."""
+
+import json
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from pathlib import Path
+
+from loky import cpu_count
+
+from skipbench.errors import UserError
+from skipbench.execution.processes import Job, run_jobs
+from skipbench.files import write_json
+from skipbench.hashing import hash_file, hash_value
+from skipbench.maths.code import PACKAGE
+from skipbench.report.results import Results
+from skipbench.report.style import Drawing, save
+from skipbench.study import Study
+from skipbench.workspace import Workspace
+
+Figures = Callable[[Results], Iterable[Drawing]]
+# Starting a process costs about as much as drawing one experiment.
+LEAST_EXPERIMENTS_A_PROCESS = 3
+
+
+def fingerprint(results: Results) -> str:
+    """A hash of all that an experiment's tables and figures are made from."""
+    settings = [[name, each.model_dump()] for name, each in results.configs.items()]
+    records = [each.model_dump_json() for each in (*results.runs, *results.probes)]
+    return hash_value([_package_hash(), results.name, settings, records])
+
+
+@cache
+def _package_hash() -> str:
+    kinds = {".py", ".csv", ".md", ".html", ".txt"}
+    return hash_value([hash_file(path) for path in sorted(PACKAGE.rglob("*.*")) if path.suffix in kinds])
+
+
+def draw(shown: list[tuple[Study, Results]], workspace: Workspace) -> dict[str, dict[str, str]]:
+    """Returns each experiment's captions, by the stem of the figure's files."""
+    stale = [(study.figures, each) for study, each in shown if not _is_drawn(each, workspace)]
+    if (processes := min(cpu_count(), len(stale) // LEAST_EXPERIMENTS_A_PROCESS)) > 1:
+        jobs = [Job("", partial(_draw, stale[first::processes], workspace)) for first in range(processes)]
+        for error in run_jobs(jobs, ["cpu"] * processes).values():
+            raise UserError(f"Could not draw the figures: {error}")
+    else:
+        _draw(stale, workspace)
+    return {each.name: json.loads(_note(each, workspace).read_bytes())["captions"] for _, each in shown}
+
+
+def _draw(experiments: list[tuple[Figures, Results]], workspace: Workspace, *worker: object) -> None:
+    for figures, results in experiments:
+        captions, files = {}, {}
+        for drawing in figures(results):
+            stem = f"{results.name}_{drawing.name}"
+            captions[stem] = drawing.caption
+            for name in (f"{stem}.png", f"{stem}.pdf"):
+                save(drawing.figure, path := workspace.results / "figures" / name)
+                files[name] = hash_file(path)
+        write_json(
+            _note(results, workspace), {"of": fingerprint(results), "captions": captions, "files": files}
+        )
+
+
+def _is_drawn(results: Results, workspace: Workspace) -> bool:
+    """The files are checked too, since a checkout or a merge may have changed them."""
+    try:
+        note = json.loads(_note(results, workspace).read_bytes())
+        files = {name: hash_file(workspace.results / "figures" / name) for name in note["files"]}
+    except (OSError, ValueError):
+        return False
+    return (note["of"], note["files"]) == (fingerprint(results), files)
+
+
+def _note(results: Results, workspace: Workspace) -> Path:
+    return workspace.stages / "drawn" / f"{results.name}.json"

@@ -1,0 +1,175 @@
+"""Reads `params.yaml` into the checked settings of each configuration at the selected scale."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from skipbench.errors import UserError, nearest
+from skipbench.pipeline.search import Search
+from skipbench.runs.settings import BaseSettings, Strict
+from skipbench.study import Study
+
+Model = TypeVar("Model", bound=BaseModel)
+Block = dict[str, Any]
+MOST_BYTES = 2**20
+MOST_RUNS = 100_000
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Every configuration is shown if it has records. `only` names those that may train; None is all."""
+
+    name: str
+    study: Study
+    configs: dict[str, BaseSettings]
+    only: frozenset[str] | None = None
+
+    def may_train(self, config: str) -> bool:
+        return self.only is None or config in self.only
+
+
+@dataclass(frozen=True)
+class Params:
+    scale: str
+    experiments: dict[str, Experiment]
+    scales: tuple[str, ...]
+
+    def select(self, names: Sequence[str]) -> list[Experiment]:
+        """The named experiments, where a study's name stands for all of its own; no names stand for all."""
+        everything = list(self.experiments.values())
+        valid = [*self.experiments, *(experiment.study.name for experiment in everything)]
+        for name in names:
+            if name not in valid:
+                raise UserError(f"The scale {self.scale} has no experiment '{name}'; {nearest(name, valid)}")
+        return [each for each in everything if not names or each.name in names or each.study.name in names]
+
+
+class _File(Strict):
+    scale: str
+    experiments: dict[str, Block]
+    scales: dict[str, dict[str, Block | None]]
+
+
+class _ExperimentBlock(Strict):
+    defaults: Block | None = None
+    configs: dict[str, Block | None] = Field(default_factory=dict)
+    search: Search | None = None
+
+
+class _Selection(Strict):
+    """The keys of a scale's block that choose configurations, and are not settings."""
+
+    only: list[str] | None = None
+    trials: int = Field(0, ge=0, le=10_000)
+
+
+def load(path: Path, studies: Mapping[str, Study], overrides: Sequence[str] = ()) -> Params:
+    if path.stat().st_size > MOST_BYTES:
+        raise UserError(f"{path} is larger than the limit of {MOST_BYTES:,} bytes")
+    content = _parse(path.read_bytes(), str(path))
+    if not isinstance(content, dict):
+        raise UserError(f"{path} must hold the keys scale, experiments and scales")
+    for override in overrides:
+        _override(content, override)
+    file = _check(_File, content, "")
+    if file.scale not in file.scales:
+        raise UserError(f"scale: there is no scale '{file.scale}'; {nearest(file.scale, file.scales)}")
+    _check_name(file.scale, "scales")
+    for name in file.scales[file.scale].keys() - file.experiments.keys():
+        raise UserError(f"scales.{file.scale}.{name}: no such experiment; {nearest(name, file.experiments)}")
+    listed = [name for name in file.experiments if name in file.scales[file.scale]]
+    return Params(file.scale, {name: _experiment(file, name, studies) for name in listed}, tuple(file.scales))
+
+
+def _parse(text: bytes | str, what: str) -> Any:
+    try:
+        return YAML(typ="safe", pure=True).load(text)
+    except YAMLError as error:
+        raise UserError(f"{what} is not valid YAML: {str(error).split('To suppress')[0].strip()}") from error
+
+
+def _override(content: Block, override: str) -> None:
+    key, equals, value = override.partition("=")
+    if not equals:
+        raise UserError(f"--set {override}: write it as KEY=VALUE, such as scale=small")
+    *parents, last = key.strip().split(".")
+    for parent in parents:
+        if parent not in content:
+            raise UserError(f"--set {key}: there is no '{parent}'; {nearest(parent, content)}")
+        # A copy, so that a block shared through a YAML anchor changes in this place alone.
+        block = {} if content[parent] is None else content[parent]
+        if not isinstance(block, dict):
+            raise UserError(f"--set {key}: '{parent}' is a value, and has no keys")
+        content[parent] = content = dict(block)
+    content[last] = _parse(value, f"The value of --set {key}")
+
+
+def _experiment(file: _File, name: str, studies: Mapping[str, Study]) -> Experiment:
+    here, scaled = f"experiments.{name}", f"scales.{file.scale}.{name}"
+    _check_name(name, "experiments")
+    if (study := name.partition("_")[0]) not in studies:
+        raise UserError(f"{here}: its name must start with its study's; {nearest(study, studies)}")
+    block = _check(_ExperimentBlock, file.experiments[name], here)
+    scale = dict(file.scales[file.scale][name] or {})
+    selection = _check(_Selection, {k: scale.pop(k) for k in _Selection.model_fields if k in scale}, scaled)
+    defaults = block.defaults or {}
+    for key in sorted(defaults.keys() & scale.keys()):
+        raise UserError(f"{here}.defaults.{key} is also set in {scaled}. Set it in one of the two")
+    if bool(block.search) != bool(selection.trials):
+        raise UserError(f"{scaled}.trials and {here}.search go together: give both or neither")
+
+    own = {config: (f"{here}.configs.{config}", values or {}) for config, values in block.configs.items()}
+    if block.search:
+        own |= {
+            f"trial_{n:03}": (f"{here}.search.space", block.search.draw(n)) for n in range(selection.trials)
+        }
+    if not own:
+        raise UserError(f"{here}.configs: there is no configuration")
+    configs = {}
+    for config, (path, values) in own.items():
+        _check_name(config, f"{here}.configs")
+        layers = {f"{here}.defaults": defaults, scaled: scale, path: values}
+        origins = {key: origin for origin, layer in layers.items() for key in layer}
+        configs[config] = _check(studies[study].settings, defaults | scale | values, path, origins)
+    for config in set(selection.only or []) - configs.keys():
+        raise UserError(f"{scaled}.only: there is no configuration '{config}'; {nearest(config, configs)}")
+    if (runs := sum(settings.seeds for settings in configs.values())) > MOST_RUNS:
+        raise UserError(
+            f"{here}: its configurations and seeds make {runs:,} runs; the limit is {MOST_RUNS:,}"
+        )
+    return Experiment(
+        name, studies[study], configs, None if selection.only is None else frozenset(selection.only)
+    )
+
+
+def _check_name(name: str, path: str) -> None:
+    if not re.fullmatch(r"[a-z0-9_]{1,64}", name):
+        raise UserError(f"{path}: the name '{name}' may hold only a-z, 0-9 and _, and at most 64 of them")
+
+
+def _check(model: type[Model], values: Block, path: str, origins: Mapping[str, str] = {}) -> Model:
+    """Validates, and names each fault by the path where its value was written."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        lines = []
+        for fault in error.errors():
+            keys = [str(key) for key in fault["loc"]]
+            origin = origins.get(keys[0], path) if keys else path
+            message = fault["msg"].removeprefix("Value error, ")
+            if fault["type"] == "extra_forbidden":
+                valid = (model if len(keys) == 1 else Search).model_fields
+                in_scale = _Selection.model_fields if origin.startswith("scales.") else {}
+                message = f"unknown key; {nearest(keys[-1], [*valid, *in_scale])}"
+            elif fault["type"] == "literal_error":
+                choices = re.findall(r"'(.*?)'", fault["ctx"]["expected"])
+                message = f"{message}, not {fault['input']!r}; {nearest(fault['input'], choices)}"
+            elif keys and fault["type"] != "missing":
+                message = f"{message}, not {fault['input']!r:.80}"
+            lines.append(f"{'.'.join(filter(None, [origin, *keys]))}: {message}")
+        raise UserError("\n".join(lines)) from error

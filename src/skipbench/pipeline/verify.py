@@ -1,0 +1,121 @@
+"""Trains recorded runs again, and says whether each repeats. It changes nothing in `results/`."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import stdev
+
+from scipy.special import stdtrit
+
+from skipbench.errors import UserError, nearest
+from skipbench.execution.launch import launch
+from skipbench.execution.machine import Machine
+from skipbench.pipeline.configs import Config, locate
+from skipbench.pipeline.project import Project
+from skipbench.pipeline.standing import Standing, survey
+from skipbench.pipeline.train import training
+from skipbench.runs.records import Run
+from skipbench.runs.store import RunFolder
+
+SAME, WITHIN, DIFFERENT, UNDECIDED = "same bits", "within the seeds' spread", "DIFFERENT", "undecided"
+# In points of accuracy. Another kind of processor may tip a few test examples, even with equal weights.
+ROUNDING = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Recorded:
+    config: Config
+    run: Run
+    is_altered: bool
+
+    def __str__(self) -> str:
+        return f"{self.config} seed {self.run.seed}"
+
+
+def verify(project: Project, machine: Machine, name: str | None, count: int) -> bool:
+    """Returns whether none was different."""
+    standing = survey(project, machine, allow_altered=True)
+    recorded = _recorded(standing, name)
+    if not any(each.config.sources for each in recorded):
+        # A download is the official set, so it serves no other record.
+        official = [each.config for each in recorded if each.run.data.origin == "official"]
+        locate(official[:count], project.workspace)
+    chosen = [each for each in recorded if each.config.data_hash == each.run.data.hash][:count]
+    for each in (each for each in recorded[:count] if each not in chosen):
+        verdict = f"{DIFFERENT} (its record was edited)" if each.is_altered else "declined"
+        print(f"{each}: {verdict}, as this machine lacks its data ({each.run.data})")
+    if not chosen:
+        raise UserError("No run could be verified. docs/data.md says where each data set goes")
+    verdicts = _repeat(chosen, standing)
+    for each in chosen:
+        print(f"{each}: {verdicts[each]}")
+    return not any(each.is_altered for each in recorded) and not any(
+        v.startswith(DIFFERENT) for v in verdicts.values()
+    )
+
+
+def _recorded(standing: Standing, name: str | None) -> list[Recorded]:
+    """Edited records first, then seed by seed; and each run once."""
+    names = {config: (config.study.name, config.experiment.name, str(config)) for config in standing.configs}
+    if name and name not in (valid := {each for own in names.values() for each in own}):
+        raise UserError(f"The scale {standing.project.params.scale} has no '{name}'; {nearest(name, valid)}")
+    ledger, found = standing.known.ledger, dict[int, Recorded]()
+    altered = {id(ledger.runs.get(path)) for path in ledger.altered}
+    for config in (config for config, own in names.items() if not name or name in own):
+        for run in standing.shown[config].values():
+            found.setdefault(id(run), Recorded(config, run, id(run) in altered))
+    if not found:
+        raise UserError(f"The scale {standing.project.params.scale} has no record of {name or 'any run'}")
+    return sorted(found.values(), key=lambda each: (not each.is_altered, each.run.seed))
+
+
+def _repeat(chosen: list[Recorded], standing: Standing) -> dict[Recorded, str]:
+    """With the recorded precision and threads, in folders apart from the store's."""
+    jobs, folders = {}, {}
+    for each in chosen:
+        config, run = each.config, each.run
+        config.prepare()
+        if config.error:
+            raise UserError(config.error)
+        folders[each] = RunFolder(
+            config.workspace.store / "verify" / f"{run.key}-{config.machine.device_type}"
+        )
+        begun = config.begun(run.seed).model_copy(update={"settings": run.settings})
+        jobs[each] = training(
+            config, {run.seed: (begun, folders[each])}, threads=run.provenance.get("threads", 1)
+        )
+    for job, error in launch("Verifying", list(jobs.values()), standing.machine).items():
+        raise UserError(f"{job.label}: {error}")
+    verdicts = {}
+    for each, folder in folders.items():
+        others = [run for seed, run in standing.shown[each.config].items() if seed != each.run.seed]
+        verdict, why = compare(each.run, each.run.model_copy(update=folder.outcome()), others)
+        verdicts[each] = (
+            f"{DIFFERENT} (its record was edited; {why})" if each.is_altered else f"{verdict} ({why})"
+        )
+        shutil.rmtree(folder.folder)
+    return verdicts
+
+
+def compare(recorded: Run, repeated: Run, other_seeds: Sequence[Run]) -> tuple[str, str]:
+    """The spread leaves out the record in doubt, which could otherwise widen it to fit itself."""
+    old, new = _accuracy(recorded), _accuracy(repeated)
+    why = "recorded {}, now {}".format(
+        *("no accuracy" if each is None else f"{each:.2f}%" for each in (old, new))
+    )
+    same_weights = recorded.weights_hash == repeated.weights_hash
+    if same_weights and recorded.history == repeated.history:
+        return SAME, why
+    if old is None or new is None:
+        return UNDECIDED if old == new else DIFFERENT, why
+    if same_weights:
+        return WITHIN if abs(new - old) <= ROUNDING else DIFFERENT, f"{why}, from the same weights"
+    values = [new, *(value for run in other_seeds if (value := _accuracy(run)) is not None)]
+    if len(values) < 3:
+        return UNDECIDED, f"{why}; a spread needs 3 seeds"
+    allowed = max(ROUNDING, float(stdtrit(len(values) - 1, 0.975)) * stdev(values))
+    return WITHIN if abs(new - old) <= allowed else DIFFERENT, f"{why}; the seeds allow {allowed:.2f} points"
+
+
+def _accuracy(run: Run) -> float | None:
+    return run.history[-1]["accuracy"] if run.status == "finished" else None

@@ -1,0 +1,51 @@
+"""Makes the highway networks fast. Editing it retrains nothing."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from skipbench.execution.acceleration import autocast, use_onednn
+from skipbench.studies.highway.model import HighwayVQA, QuestionEncoder
+from skipbench.training.task import ModuleTask
+
+# The steps are cut where so many are left. Nine in ten questions have at most eight words.
+STEPS_LEFT = (12, 8, 6)
+
+
+def accelerate(task: ModuleTask, precision: str) -> bool:
+    assert isinstance(task.model, HighwayVQA)
+    speed_up(task.model, precision)
+    return autocast(task, precision)
+
+
+def speed_up(model: HighwayVQA, precision: str = "float32") -> None:
+    if precision == "float32":
+        use_onednn(model)
+    if model.encoder and model.classifier.weight.is_cpu:
+        model.encoder = SharedPadding(model.encoder)
+
+
+class SharedPadding(QuestionEncoder):
+    """Spares a CPU the LSTM's work on padding, which is most of it: few questions are near the longest.
+
+    Questions that have not yet begun all have one state, which is computed once. Its shapes depend on the
+    batch, so it cannot be captured as a CUDA graph.
+    """
+
+    def __init__(self, plain: QuestionEncoder) -> None:
+        nn.Module.__init__(self)
+        self.lstm, self.size = plain.lstm, plain.size
+
+    def encode(self, words: Tensor, lengths: Tensor) -> tuple[Tensor, ...]:
+        order, steps = lengths.argsort(descending=True, stable=True), words.shape[1]
+        cuts = [0, *(steps - left for left in STEPS_LEFT if left < steps), steps]
+        states: tuple[Tensor, ...] | None = None
+        for start, end in pairwise(cuts):
+            # Those that have begun by the end of this stretch, and one that stands for the rest.
+            rows = order if end == steps else order[: int((lengths > steps - end).sum()) + 1]
+            if states:
+                inherited = torch.arange(len(rows)).clamp_max(states[0].shape[1] - 1)
+                states = tuple(state[:, inherited] for state in states)
+            _, states = self.lstm(words[rows, start:end], states)
+        return tuple(state[:, order.argsort()] for state in states or ())

@@ -1,0 +1,29 @@
+"""The highway study, as the pipeline sees it."""
+
+from skipbench.studies.highway import claims, cost, inputs, probes
+from skipbench.studies.highway.acceleration import accelerate
+from skipbench.studies.highway.figures import figures
+from skipbench.studies.highway.settings import Settings
+from skipbench.studies.highway.tables import tables
+from skipbench.studies.highway.task import HighwayTask
+from skipbench.study import Study
+
+STUDY = Study(
+    name="highway",
+    title="Highway networks for visual question answering",
+    settings=Settings,
+    inputs=inputs,
+    task=HighwayTask,
+    claims=claims.CLAIMS,
+    summary=claims.SUMMARY,
+    questions=claims.QUESTIONS,
+    compared=claims.COMPARED,
+    recipe=claims.RECIPE,
+    measures=claims.MEASURES,
+    tables=tables,
+    figures=figures,
+    cost=cost.cost,
+    stand_in=cost.stand_in,
+    accelerate=accelerate,
+    probes=probes,
+)

@@ -1,0 +1,29 @@
+"""The multi-path study, as the pipeline sees it."""
+
+from skipbench.studies.multipath import claims, cost, inputs, probes
+from skipbench.studies.multipath.acceleration import accelerate
+from skipbench.studies.multipath.figures import figures
+from skipbench.studies.multipath.settings import Settings
+from skipbench.studies.multipath.tables import tables
+from skipbench.studies.multipath.task import MultiPathTask
+from skipbench.study import Study
+
+STUDY = Study(
+    name="multipath",
+    title="Multi-path networks with feature-dependent cross-connections",
+    settings=Settings,
+    inputs=inputs,
+    task=MultiPathTask,
+    claims=claims.CLAIMS,
+    summary=claims.SUMMARY,
+    questions=claims.QUESTIONS,
+    compared=claims.COMPARED,
+    recipe=claims.RECIPE,
+    measures=claims.MEASURES,
+    tables=tables,
+    figures=figures,
+    cost=cost.cost,
+    stand_in=cost.stand_in,
+    accelerate=accelerate,
+    probes=probes,
+)

@@ -1,0 +1,86 @@
+"""All that the pipeline knows of a study."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+import torch
+
+from skipbench.data.catalog import Wanted
+from skipbench.data.source import Preparation, Source
+from skipbench.execution.acceleration import autocast
+from skipbench.execution.speed import Cost
+from skipbench.maths.code import Code
+from skipbench.report import defaults
+from skipbench.report.results import AllResults, Measure, Results
+from skipbench.report.style import Drawing
+from skipbench.report.tables import Table
+from skipbench.report.verdicts import Claim, Recipe
+from skipbench.runs.probes import Probes
+from skipbench.runs.settings import BaseSettings
+from skipbench.training import loop
+from skipbench.training.task import Task
+from skipbench.workspace import Workspace
+
+Settings = TypeVar("Settings", bound=BaseSettings)
+Read = TypeVar("Read", bound=BaseSettings, contravariant=True)
+
+
+class Inputs(Protocol[Read]):
+    """A study's module that finds a run's raw files, and says which arrays are made from them."""
+
+    __name__: str
+
+    def wanted(self, settings: Read) -> list[Wanted]: ...
+
+    def locate(self, settings: Read, workspace: Workspace) -> dict[str, Source]:
+        """By role. The first has the training examples."""
+
+    def preparations(
+        self, settings: Read, sources: dict[str, Source], workspace: Workspace, device: str
+    ) -> dict[str, Preparation]:
+        """By role, `data` among them. The task gets their folders."""
+
+
+@dataclass(frozen=True, eq=False)
+class Study(Generic[Settings]):
+    """The maths is `task` and `inputs`, with all that they import.
+
+    `compared` names, by experiment, the configurations that the claims speak of. A user may remove those,
+    and their claims are then not tested. Asking for any other name that the params lack is an error.
+    """
+
+    name: str
+    title: str
+    settings: type[Settings]
+    inputs: Inputs[Settings]
+    task: Callable[[Settings, list[int], dict[str, Path], torch.device], Task]
+    claims: Sequence[Claim]
+
+    summary: str = ""
+    questions: Sequence[Claim] = ()
+    compared: Mapping[str, Collection[str]] = field(default_factory=dict)
+    recipe: Recipe = defaults.RECIPE
+    # What metrics.json gives beside the final accuracy.
+    measures: Mapping[str, Measure] = field(default_factory=dict)
+    tables: Callable[[Results, AllResults], Iterable[Table]] = defaults.tables
+    figures: Callable[[Results], Iterable[Drawing]] = defaults.figures
+    probes: Probes[Settings] | None = None
+
+    # Given the number of training examples, where that is known.
+    cost: Callable[[Settings, int | None], Cost] | None = None
+    # The same network and batch, in a run that the demo's data can feed. The plan times that.
+    stand_in: Callable[[Settings], Settings] | None = None
+    # Given a task and its precision, makes it fast and returns whether it compiled.
+    accelerate: Callable[[Any, str], bool] = autocast
+    most_stacked_seeds: int = 1
+
+    @cached_property
+    def code(self) -> Code:
+        return Code.of(self.task.__module__, self.inputs.__name__, loop.__name__)
+
+    @cached_property
+    def probe_code(self) -> Code:
+        return Code.of(*([self.probes.__name__] if self.probes else []))
