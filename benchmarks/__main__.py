@@ -16,8 +16,8 @@ import typer
 
 from benchmarks import baselines, ours
 from benchmarks.workloads import WORKLOADS, Workload, photographs
+from skipbench.execution.machine import Machine, detect
 from skipbench.report.tables import Table
-from skipbench.runs.machine import Machine, detect
 from skipbench.studies import STUDIES
 
 ENCODER, ENCODER_MULTIPLY_ADDS, ENCODED_IMAGES = "resnet50.tv_in1k", 4.09e9, 320

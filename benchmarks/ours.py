@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from skipbench.runs.study import Study
 
 from skipbench.data.source import Source
-from skipbench.runs.machine import Machine
-from skipbench.runs.processes import Job, run_jobs
+from skipbench.execution.acceleration import can_compile
+from skipbench.execution.machine import Machine
+from skipbench.execution.processes import Job, run_jobs
 from skipbench.runs.store import Slot
-from skipbench.runs.study import Study
 from skipbench.studies.highway import features as extraction
-from skipbench.training.acceleration import can_compile
 from skipbench.training.loop import train
 
 

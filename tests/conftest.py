@@ -10,9 +10,9 @@ import pytest
 import torch
 from hypothesis import settings
 
+from skipbench.data import raw
 from skipbench.execution.machine import Machine
 from skipbench.execution.process import configure
-from skipbench.data import raw
 from skipbench.pipeline import job
 from skipbench.pipeline.configs import resolve
 from skipbench.pipeline.params import Experiment
@@ -131,7 +131,9 @@ class Folder:
 
     def files(self, below="results"):
         folder = self.path / below
-        return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+        return {
+            str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+        }
 
     def command(self, *arguments, **options):
         return subprocess.run(
@@ -141,7 +143,10 @@ class Folder:
     def records(self, experiment, kind="runs"):
         """Without the timings, which alone may differ between two jobs."""
         records = json.loads(self.project.listing(experiment, kind).read_text())["records"]
-        return [{key: value for key, value in record.items() if key not in ("seconds", "ended")} for record in records]
+        return [
+            {key: value for key, value in record.items() if key not in ("seconds", "ended")}
+            for record in records
+        ]
 
     def metrics(self):
         return json.loads((self.project.workspace.results / "metrics.json").read_text())

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from skipbench.studies import STUDIES
+from skipbench.studies.registry import STUDIES
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -32,4 +32,4 @@ def test_the_settings_page_lists_each_setting_and_no_other(study):
     sections = dict(part.split("\n", 1) for part in (ROOT / "docs/settings.md").read_text().split("\n## "))
     first_cells = re.findall(r"(?m)^\| (`.*?) \|", sections["Every study"] + sections[study])
     listed = set(re.findall(r"\w+", " ".join(first_cells)))
-    assert listed == set(STUDIES[study].room("settings").Settings.model_fields)
+    assert listed == set(STUDIES[study].settings.model_fields)

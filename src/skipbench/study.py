@@ -46,7 +46,7 @@ class Inputs(Protocol[Read]):
 
 @dataclass(frozen=True, eq=False)
 class Study(Generic[Settings]):
-    """The maths is `task` and `inputs`, with all that they import.
+    """The maths is `task`, `settings` and `inputs`, with all that they import.
 
     `compared` names, by experiment, the configurations that the claims speak of. A user may remove those,
     and their claims are then not tested. Asking for any other name that the params lack is an error.
@@ -79,8 +79,8 @@ class Study(Generic[Settings]):
 
     @cached_property
     def code(self) -> Code:
-        return Code.of(self.task.__module__, self.inputs.__name__, loop.__name__)
+        return Code.of(self.task.__module__, self.settings.__module__, self.inputs.__name__, loop.__name__)
 
     @cached_property
     def probe_code(self) -> Code:
-        return Code.of(*([self.probes.__name__] if self.probes else []))
+        return Code.of(*([self.probes.__name__, self.settings.__module__] if self.probes else []))

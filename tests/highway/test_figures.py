@@ -16,4 +16,4 @@ from skipbench.studies.highway.figures import family
 )
 def test_a_line_is_named_by_what_its_experiment_compares(repository, experiment, config, name):
     configs = open_project([], repository).params.experiments[experiment].configs
-    assert family(configs[config], Results(experiment, configs, [], [])) == name
+    assert family(configs[config], Results(experiment, configs)) == name

@@ -3,9 +3,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skipbench.studies.highway.acceleration import SharedPadding
 from skipbench.studies.highway.claims import full_size_parameters
 from skipbench.studies.highway.model import Design, Highway, HighwayVQA, QuestionEncoder
-from skipbench.studies.highway.padding import SharedPadding
 from skipbench.training.loop import train
 
 
@@ -99,7 +99,7 @@ def test_sharing_the_padding_changes_no_value_and_no_gradient(steps, lengths):
     lengths, found = torch.tensor(lengths).clamp_max(steps), []
     words = torch.randn(len(lengths), steps, 3).double().requires_grad_()
     spoken, encoder = (torch.arange(steps) < lengths[:, None])[:, :, None], QuestionEncoder(3, 4, 2).double()
-    for encoder.__class__ in (QuestionEncoder, SharedPadding):
-        states = encoder(words * spoken, lengths)
+    for each in (encoder, SharedPadding(encoder)):
+        states = each(words * spoken, lengths)
         found.append([states, *torch.autograd.grad(states.square().sum(), [words, *encoder.parameters()])])
     torch.testing.assert_close(*found)

@@ -1,6 +1,6 @@
 """What a few float64 steps of each study give, from raw files on.
 
-`golden.json` holds the right answers. Each was written by the first code that had its settings, and never again.
+`golden.json` holds the right answers. Each was written once, by the first code that had its settings.
 """
 
 import shutil

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-
 from maths import golden
 from maths.enlist import todays_hashes
+
 from skipbench.maths.versions import SAME_MATHS
 from skipbench.runs.records import plain
 from skipbench.studies.registry import STUDIES
@@ -48,7 +48,9 @@ def test_training_gives_the_golden_values(make_config, tmp_path, study, number):
 def test_probes_give_the_golden_values(make_config, demo, tmp_path, name):
     study = STUDIES[name]
     configs = {str(n): make_config(name, epochs=2, **each) for n, each in enumerate(golden.PROBES[name])}
-    runs = [golden.untrained(study.task, n, each.settings, each.inputs, tmp_path) for n, each in configs.items()]
+    runs = [
+        golden.untrained(study.task, n, each.settings, each.inputs, tmp_path) for n, each in configs.items()
+    ]
     found = {
         f"{probe.config} {probe.measure.__name__}": probe.measure(
             replace(probe, inputs=study.probes.prepare(probe, demo, "cpu")), tmp_path, golden.CPU

@@ -5,6 +5,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from skipbench.pipeline.project import open_project
 from skipbench.studies.multipath.cost import cost
+from skipbench.studies.multipath.layers import convolution
 from skipbench.studies.multipath.model import Connection
 from skipbench.studies.multipath.networks import build
 from skipbench.studies.multipath.size import measure
@@ -86,3 +87,14 @@ def test_multiply_adds_agree_with_torchs_counter(name, paths, depth):
 def test_rivals_have_the_size_that_they_are_named_for(repository, experiment, ours, rival):
     configs = open_project(["scale=paper"], repository).params.experiments[f"multipath_{experiment}"].configs
     assert 0.95 <= cost(configs[rival], None).parameters / cost(configs[ours], None).parameters <= 1.1
+
+
+@pytest.mark.parametrize("channels", [2, 4, 8, 12, 16, 23])
+def test_a_narrow_shortcut_has_the_gradients_of_a_float64_one(channels):
+    torch.manual_seed(0)
+    layer, _ = convolution(channels, 2 * channels, 1, 2)
+    images = torch.randn(16, channels, 32, 32).contiguous(memory_format=torch.channels_last)
+    layer.to(memory_format=torch.channels_last)(images).sin().mean().backward()
+    weight = layer.weight.detach().double().requires_grad_()
+    torch.conv2d(images.double(), weight, stride=2).sin().mean().backward()
+    torch.testing.assert_close(layer.weight.grad, weight.grad.float())

@@ -63,7 +63,12 @@ class Checkout:
         return sorted(re.findall(r"\] (\S+ seed [\d, ]+): done", self(line)))
 
     def diff(self, kind):
-        return next(iter(json.loads(self(f"dvc {kind} diff --json")).values()))
+        files = json.loads(self(f"dvc {kind} diff --json")).values()
+        return {key: change for changes in files for key, change in changes.items()}
+
+    def clone(self, name):
+        self(f"git clone -q . ../{name}")
+        return Checkout(self.path.parent / name)
 
 
 @pytest.fixture
@@ -72,7 +77,7 @@ def checkout(repository, tmp_path):
     for name in ("src", "stages"):
         shutil.copytree(repository / name, checkout.path / name, symlinks=True)
     (checkout.path / ".dvc").mkdir()
-    for name in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
+    for name in ("dvc.yaml", ".gitignore", ".gitattributes", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
         shutil.copy(repository / name, checkout.path / name)
     (checkout.path / "params.yaml").write_text(PARAMS)
     checkout("git init -q && git add -A && git commit -qm start")
@@ -82,12 +87,12 @@ def checkout(repository, tmp_path):
 def test_an_ablation_retrains_and_shows_only_what_changed(checkout):
     assert len(checkout.trains()) == 3
     checkout("git add -A && git commit -qm baseline")
-    assert re.findall(r"Running stage '(\w+)", checkout("dvc repro")) == ["prepare"]
+    assert re.findall(r"Running stage '(\w+)", checkout("dvc repro")) == ["train"]
     assert checkout("git status --porcelain") == ""
 
     checkout.edit("params.yaml", "{connectivity: plain}", "{connectivity: plain, batch_size: 8}")
     assert checkout.trains() == ["trophic_a/plain seed 0"]
-    assert list(checkout.diff("metrics")) == ["trophic_a.plain.accuracy"]
+    assert sorted(checkout.diff("metrics")) == ["trophic_a.plain.accuracy", "trophic_a.plain.gradient_ratio"]
     assert list(checkout.diff("params")) == ["experiments.trophic_a.configs.plain.batch_size"]
     checkout("dvc plots diff")
     assert "maxdist1" in (checkout.path / "dvc_plots" / "index.html").read_text()
@@ -98,6 +103,7 @@ def test_an_ablation_retrains_and_shows_only_what_changed(checkout):
     checkout.edit(
         "src/skipbench/studies/multipath/model.py", "import torch\n", "import torch  # A comment.\n"
     )
+    checkout.edit("src/skipbench/errors.py", "Stopped.", "Halted.")
     checkout.edit("src/skipbench/studies/multipath/figures.py", "Test loss", "Held-out loss")
     assert checkout.trains() == ["trophic_a/plain seed 1", "trophic_a/resnetx seed 0"]
     changes = checkout.diff("metrics")
@@ -114,8 +120,8 @@ def test_an_ablation_retrains_and_shows_only_what_changed(checkout):
 
 @pytest.mark.slow
 def test_a_clone_trains_and_experiments_share_the_store(checkout):
-    checkout("dvc repro && git add -A && git commit -qm baseline && git clone -q . ../clone")
-    clone, key = Checkout(checkout.path.parent / "clone"), "experiments.trophic_a.defaults.width"
+    checkout("dvc repro && git add -A && git commit -qm baseline")
+    clone, key = checkout.clone("clone"), "experiments.trophic_a.defaults.width"
     assert len(clone.trains()) == 3
     assert clone("dvc metrics diff") == ""
     clone("git commit --allow-empty -qam again")
@@ -143,15 +149,44 @@ def test_missing_data_fails_last_is_tried_again_and_replaced_data_retrains(check
 
 @pytest.mark.slow
 def test_an_edit_during_training_is_not_recorded_against_the_old_result(checkout):
-    checkout.edit("params.yaml", "epochs: 2,", "epochs: 200,")
+    checkout.edit("params.yaml", "epochs: 2,", "epochs: 999,")
     options = {"cwd": checkout.path, "env": checkout.environment, "text": True, "stderr": subprocess.PIPE}
     with subprocess.Popen(["dvc", "repro"], **options) as job:
         while not list(checkout.path.glob(".runs/*/checkpoint.pt")) and job.poll() is None:
             time.sleep(0.02)
-        checkout.edit("params.yaml", "epochs: 200,", "epochs: 2,")
-        assert "changed while it trained" in job.communicate()[1] and job.returncode
-    assert len(checkout.trains()) == 3
+        checkout.edit("params.yaml", "epochs: 999,", "epochs: 2,")
+        assert "changed while the pipeline ran" in job.communicate()[1] and job.returncode
+    assert len(checkout.trains()) == 2
+
+
+@pytest.mark.slow
+def test_two_shards_merge_into_the_result_of_one_job(checkout, demo):
+    checkout.edit("params.yaml", "scale: demo", "scale: small")
+    checkout.edit("params.yaml", "{seeds: 1, epochs: 2}", "{seeds: 2, epochs: 2}")
+    checkout("git commit -qam small")
+    first, second = checkout.clone("first"), checkout.clone("second")
+    for each in (checkout, first, second):
+        for name in ("emnist", "cifar10"):
+            shutil.copytree(raw.folder_of(demo, name), each.path / "data" / "raw" / name)
+    shares = [each.trains(f"skipbench run --shard {n}/2") for n, each in enumerate((first, second), 1)]
+    assert all(shares) and sorted(shares[0] + shares[1]) == checkout.trains()
+    for each in (first, second):
+        each("git add -A && git commit -qm share")
+    first("git config merge.generated.driver true && git pull -q --no-rebase --no-edit ../second")
+    assert first.trains() == [] and "Nothing to train" in first("skipbench plan")
+    for name in ("metrics.json", "claims.csv", "curves/multipath_a.csv", "figures/trophic_a_convergence.png"):
+        assert len({(each.path / "results/small" / name).read_bytes() for each in (first, checkout)}) == 1
+
+
+@pytest.mark.slow
+def test_a_clone_of_the_project_has_the_published_results_and_a_short_diff(checkout, repository):
+    shutil.copytree(repository / "results", checkout.path / "results")
+    for name in ("params.yaml", "dvc.lock"):
+        shutil.copy(repository / name, checkout.path)
+    checkout("git add -A && git commit -qm published && python stages/select_scale.py small")
+    assert checkout.trains() == [] and checkout.diff("metrics") == {}
+    assert checkout("git status --porcelain results/ledger results/small/*.csv results/small/*.md") == ""
 
 
 def test_the_wrong_python_gets_a_clear_message(checkout):
-    assert "source .venv/bin/activate" in checkout("python -S stages/prepare.py", code=1)
+    assert "source .venv/bin/activate" in checkout("python -S stages/train.py", code=1)

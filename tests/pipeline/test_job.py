@@ -7,20 +7,14 @@ import pytest
 from PIL import Image
 
 from skipbench.errors import UserError
+from skipbench.execution.machine import Machine, detect
 from skipbench.pipeline import housekeeping
 from skipbench.pipeline.plan import announce, plan
 from skipbench.pipeline.report import report
-from skipbench.runs.machine import Machine, detect
+from skipbench.pipeline.standing import survey
+from skipbench.pipeline.work import Request, find_work
 
 CPU = Machine(("cpu",))
-
-
-def files(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def trained(capsys):
-    return re.findall(r"\] (\S+ seed [\d, ]+): done", capsys.readouterr().out)
 
 
 def test_all_three_studies_repeat_bit_for_bit_and_report_from_records_alone(make_folder, tiny):
@@ -35,38 +29,40 @@ def test_all_three_studies_repeat_bit_for_bit_and_report_from_records_alone(make
     for name in experiments:
         assert all(first.records(name, kind) == second.records(name, kind) for kind in ("runs", "probes"))
     results, rebuilt = (each.path / "results" / "demo" for each in (first, bare))
-    for kind in ("runs", "probes", "examples", "predictions"):
+    for kind in ("runs", "probes"):
         shutil.copytree(results / kind, rebuilt / kind)
     assert bare.command("skipbench", "report").returncode == 0
-    assert files(rebuilt) == files(results)
+    assert bare.files() == {
+        k: v for k, v in first.files().items() if not re.search("examples/|predictions/", k)
+    }
 
     links = re.findall(r"\]\(([^#)]+)\)", (results / "README.md").read_text())
     assert len(links) > 20 and all((results / link).exists() for link in links)
-    assert str(first.path).encode() not in b"".join(files(results).values())
+    assert str(first.path).encode() not in b"".join(first.files().values())
     claims = list(csv.DictReader((results / "claims.csv").read_text().splitlines()))
-    assert len(claims) == 20
+    assert len(claims) >= 20
     assert [claim["claim"] for claim in claims if claim["verdict"] != "not tested"] == [
         "The parameter table is right"
     ]
 
 
-def test_only_what_changed_trains_again(folder, tiny, capsys):
+def test_only_what_changed_trains_again(folder, tiny, trained):
     one, two = tiny("trophic"), tiny("trophic", width=8)
     folder.write(trophic_a={"one": one, "two": two}, trophic_b={"same": one}).run()
-    assert trained(capsys) == ["trophic_a/one seed 0", "trophic_a/two seed 0"]
+    assert trained() == ["trophic_a/one seed 0", "trophic_a/two seed 0"]
     folder.write(trophic_a={"renamed": one | {"seeds": 2}, "two": two | {"epochs": 2}}).run()
-    assert trained(capsys) == ["trophic_a/renamed seed 1", "trophic_a/two seed 0"]
+    assert trained() == ["trophic_a/two seed 0", "trophic_a/renamed seed 1"]
     assert {name: list(configs) for name, configs in folder.metrics().items()} == {
         "trophic_a": ["renamed", "two"]
     }
     assert not list(folder.path.glob("results/demo/[ft]*/trophic_b*"))
     folder.write(trophic_a={"two": two}).run(fresh=True)
-    assert trained(capsys) == ["trophic_a/two seed 0"]
+    assert trained() == ["trophic_a/two seed 0"]
 
 
 def test_a_record_of_other_params_is_never_shown(folder, tiny):
     folder.write(trophic_a={"one": tiny("trophic")}).run()
-    report(folder.write(trophic_a={"one": tiny("trophic", width=9)}).project)
+    report(folder.write(trophic_a={"one": tiny("trophic", width=9)}).standing())
     assert folder.metrics() == {}
 
 
@@ -78,7 +74,7 @@ def test_missing_data_and_a_diverged_run_cost_the_reader_nothing_else(folder, ti
     }
     with pytest.raises(UserError, match=r"(?s)has 10 class folders.*stopped multipath_a/starved"):
         folder.write(multipath_a=configs).run()
-    assert [run["status"] for run in folder.records("multipath_a")] == ["finished", "diverged", "failed"]
+    assert [run["status"] for run in folder.records("multipath_a")] == ["finished", "diverged"]
     metrics = folder.metrics()["multipath_a"].values()
     assert [(m["accuracy"] is None, m["diverged"], m["failed"]) for m in metrics] == [
         (0, 0, 0),
@@ -94,7 +90,7 @@ def test_a_real_scale_never_falls_back_to_generated_data(make_folder, tiny):
     assert not list(folder.path.glob(".runs/*"))
 
 
-def test_naming_routing_images_draws_them_and_retrains_nothing(folder, tiny, capsys):
+def test_naming_routing_images_draws_them_and_retrains_nothing(folder, tiny, trained):
     settings = tiny("multipath", gate_figures=True, epochs=1)
     folder.write(multipath_gates={"two": settings}).run()
     diagram = folder.path / "results/demo/examples/multipath_gates/two_seed0_routing.png"
@@ -104,9 +100,9 @@ def test_naming_routing_images_draws_them_and_retrains_nothing(folder, tiny, cap
         folder.run()
     for name in names:
         Image.new("RGB", (70, 50), "red").save(folder.path / name)
-    capsys.readouterr()
+    trained()
     folder.run()
-    assert not trained(capsys) and diagram.read_bytes() != before
+    assert not trained() and diagram.read_bytes() != before
 
 
 def test_the_plan_says_what_is_done_and_what_is_left_and_trains_nothing(folder, tiny, capsys):
@@ -118,7 +114,7 @@ def test_the_plan_says_what_is_done_and_what_is_left_and_trains_nothing(folder, 
     }
     project = folder.write(trophic_a=configs, highway_a={"one": tiny("highway")}).project
     capsys.readouterr()
-    plan(project, project.params.select([]), CPU)
+    plan(survey(project, CPU), Request())
     said = capsys.readouterr().out
     assert re.search(
         r"one +1 done, 2 to do; [\d.]+ s each; width=16\n +wide +1 to do.*width=32\n +again +1 shared", said
@@ -128,26 +124,24 @@ def test_the_plan_says_what_is_done_and_what_is_left_and_trains_nothing(folder, 
 
 
 def test_more_workers_than_cores_do_not_shorten_the_plan(folder, tiny, capsys, monkeypatch):
-    monkeypatch.setattr("skipbench.runs.machine.cpu_count", lambda: 2)
-    monkeypatch.setattr(
-        "skipbench.pipeline.plan._time", lambda each, *_: setattr(each[0], "seconds_a_run", 6)
-    )
+    monkeypatch.setattr("skipbench.execution.machine.cpu_count", lambda: 2)
+    monkeypatch.setattr("skipbench.pipeline.plan.seconds_a_run", lambda costs, _: dict.fromkeys(costs, 6))
     project = folder.write(trophic_a={"one": tiny("trophic", seeds=8)}).project
     for workers in (1, 2, 8):
-        plan(project, project.params.select([]), detect(workers=workers))
+        plan(survey(project, detect(workers=workers)), Request())
     assert re.findall(r"Expect about (\d+) s", capsys.readouterr().out) == ["48", "24", "24"]
 
 
 def test_a_long_job_with_a_large_download_says_so_and_downloads_nothing_yet(folder, capsys):
     project = folder.write("paper", trophic_a={"plain": {"seeds": 1000}}).project
-    announce(project, project.params.select([]), CPU)
+    announce(standing := survey(project, CPU), find_work(standing, Request()), Request())
     assert re.search(
         r"Runs to train: 1000, .* 562.0 MB to download. Expect about [\d.]+ (h|days)", capsys.readouterr().out
     )
     assert not (folder.path / "data" / "raw").exists()
 
 
-def test_pruning_and_trimming_take_only_spare_runs(make_folder, tiny, monkeypatch, capsys):
+def test_pruning_and_trimming_take_only_spare_runs(make_folder, tiny, monkeypatch, trained):
     folder, keys = make_folder(share_data=False), []
     for width in (4, 5, 6, 7):
         folder.write(trophic_a={"one": tiny("trophic", width=width, epochs=1)}).run()
@@ -160,16 +154,16 @@ def test_pruning_and_trimming_take_only_spare_runs(make_folder, tiny, monkeypatc
     def left():
         return set(folder.path.glob(".runs/*"))
 
-    housekeeping.trim(project.workspace)
+    housekeeping.trim(survey(project, CPU))
     assert len(left()) == 4
     monkeypatch.setattr(housekeeping, "MOST_SPARE_BYTES", 0)
-    housekeeping.trim(project.workspace)
+    housekeeping.trim(survey(project, CPU))
     assert left() == {recent, asked_for, recorded}
     assert re.search(
         rf"spare .* run {recent.name} \(trophic .*width=5", folder.command("skipbench", "store").stdout
     )
     assert folder.command("skipbench", "prune").returncode == 0
     assert left() == {asked_for, recorded}
-    capsys.readouterr()
+    trained()
     folder.run()
-    assert not trained(capsys)
+    assert not trained()

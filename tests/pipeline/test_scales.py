@@ -1,39 +1,55 @@
 """The shipped params."""
 
 import math
+import shutil
 
 import pytest
 import torch
 
+from skipbench.execution.machine import Machine
 from skipbench.pipeline.configs import resolve
+from skipbench.pipeline.params import Experiment
 from skipbench.pipeline.project import open_project
-from skipbench.runs.machine import Machine
-from skipbench.runs.params import Experiment
+from skipbench.pipeline.report import report
+from skipbench.pipeline.standing import survey
+from skipbench.pipeline.work import Request, find_work
+from skipbench.studies.registry import STUDIES
 
-EXPERIMENTS = list(open_project().params.experiments)
+EXPERIMENTS = list(open_project(["scale=paper"]).params.experiments)
 
 
 @pytest.mark.parametrize("scale", ["demo", "paper"])
-def test_the_demo_and_the_paper_scale_leave_no_configuration_out(repository, scale):
+def test_the_demo_and_the_paper_scale_have_every_configuration_that_a_claim_names(repository, scale):
     experiments = open_project([f"scale={scale}"], repository).params.experiments
-    assert [len(each.configs) for name, each in experiments.items() if name != "highway_search"] == [
-        5, 4, 17, 10, 16, 16, 6, 1, 8, 16, 5,
-    ]  # fmt: skip
+    assert all(each.only is None for each in experiments.values())
+    for study in STUDIES.values():
+        assert all(experiments[name].configs.keys() >= set(names) for name, names in study.compared.items())
 
 
-def test_the_medium_scale_trains_the_cifar10_networks_of_the_small_one_and_no_other(repository):
-    small, medium = (open_project([f"scale={s}"], repository).params.experiments for s in ("small", "medium"))
-    trained = {name: list(each.configs) for name, each in medium.items() if each.configs}
-    assert trained == {"multipath_cifar10": list(small["multipath_cifar10"].configs)}
+@pytest.mark.parametrize("scale", ["small", "medium"])
+def test_the_published_scales_have_nothing_to_train_and_agree_with_the_ledger(
+    repository, tmp_path, monkeypatch, scale
+):
+    shutil.copy(repository / "params.yaml", tmp_path)
+    shutil.copytree(repository / "results" / "ledger", tmp_path / "results" / "ledger")
+    standing = survey(open_project([f"scale={scale}"], tmp_path), Machine(("cpu",)))
+    work = find_work(standing, Request())
+    assert work.asked and not work.runs and not work.probes
+    monkeypatch.setattr("skipbench.pipeline.report.draw", lambda *_: {})
+    report(standing)
+    for name in ("metrics.json", "claims.csv"):
+        assert (tmp_path / "results" / scale / name).read_text() == (
+            repository / "results" / scale / name
+        ).read_text()
 
 
 def test_the_paper_scale_departs_from_no_recipe_but_in_its_controls(repository):
     for name, experiment in open_project(["scale=paper"], repository).params.experiments.items():
-        departures = experiment.study.room("claims").RECIPE.departures
+        departures = experiment.study.recipe.departures
         found = {key for each in experiment.configs.values() for key in departures(each.for_training())}
         if name in ("multipath_imagenet", "multipath_gates"):
             assert found == {"dataset", "classes"}
-        elif not name.endswith(("controls", "search")):
+        elif not name.endswith(("controls", "search", "rewiring", "exact", "rates")):
             assert not found, name
 
 
@@ -47,12 +63,10 @@ def test_each_paper_configuration_takes_a_step_at_full_size(repository, demo, na
         configs = dict(
             {(each.layers, each.activation): (trial, each) for trial, each in configs.items()}.values()
         )
-    stand_ins = {
-        c: study.room("cost").stand_in(s).model_copy(update={"batch_size": 4}) for c, s in configs.items()
-    }
+    stand_ins = {c: study.stand_in(s).model_copy(update={"batch_size": 4}) for c, s in configs.items()}
     for config in resolve([Experiment(name, study, stand_ins)], demo, Machine(("cpu",))):
         config.prepare()
-        task = study.room("task").StudyTask(config.settings, [0], config.inputs, torch.device("cpu"))
+        task = study.task(config.settings, [0], config.inputs, torch.device("cpu"))
         assert math.isfinite(task.step(*next(task.batches(1))).item()), config.name
         if study.name == "highway":
             assert task.model.design.size == (4096 if "vgg" in config.name else 2048)

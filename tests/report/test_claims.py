@@ -6,8 +6,8 @@ from skipbench.pipeline.project import open_project
 from skipbench.report.claims import judge_claim
 from skipbench.report.results import AllResults, Results
 from skipbench.runs.records import Data, Run
-from skipbench.studies import STUDIES
 from skipbench.studies.highway.published import BY_CONFIG
+from skipbench.studies.registry import STUDIES
 from skipbench.studies.trophic.convergence import epochs_to_reach
 from skipbench.studies.trophic.published import POSTER, poster_curve
 
@@ -27,6 +27,8 @@ def verdicts(repository):
                     seed=seed,
                     settings=settings.for_training(),
                     status="finished",
+                    key="",
+                    code="",
                     data=OFFICIAL,
                     facts={"parameters": parameters(config)},
                     history=[
@@ -38,9 +40,8 @@ def verdicts(repository):
                 if experiment.study.name == study and config in accuracies
                 for seed in range(3)
             ]
-            results[name] = Results(name, experiment.configs, runs, [])
-        room = STUDIES[study].room("claims")
-        return [judge_claim(claim, room.RECIPE, results) for claim in room.CLAIMS]
+            results[name] = Results(name, experiment.configs, runs)
+        return [judge_claim(claim, STUDIES[study].recipe, results) for claim in STUDIES[study].claims]
 
     return judged
 

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from skipbench.report.intervals import Interval
 from skipbench.report.style import new_figure, save
 from skipbench.report.tables import Table
-from skipbench.runs import records
+from skipbench.runs.records import Failure
 
 LABEL = "=1+1 <b>x</b> &amp; a|b _c_ d_e $\\frac$ *f* [g](h) 5%"
 TABLE = Table("", "", [{"Name": LABEL, "Score": Interval(-1.5, 0.5)}])
@@ -57,9 +57,6 @@ def test_both_pages(folder, tiny):
     from skipbench.pipeline.report import report
 
     project = folder.write(trophic_mine={"one": tiny("trophic")}).project
-    settings = project.params.experiments["trophic_mine"].configs["one"].for_training()
-    failed = records.Run(config="one", seed=0, settings=settings, status="failed", error=LABEL)
-    records.write(project.records("trophic_mine"), [failed])
-    report(project)
+    report(folder.standing(), [Failure(experiment="trophic_mine", config="one", seed=0, error=LABEL)])
     html, markdown = ((project.workspace.results / name).read_text() for name in ("report.html", "README.md"))
     assert f"(one): {LABEL}" in texts(html) and f"(one): {LABEL}" in texts(rendered(markdown))

@@ -12,7 +12,7 @@ TRIALS = 20_000
 
 def run(origin="official", status="finished", **settings):
     data = Data(name="set", origin=origin, train=1, test=1, hash="")
-    return Run(config="one", seed=0, settings=settings, status=status, data=data)
+    return Run(config="one", seed=0, settings=settings, status=status, data=data, key="", code="")
 
 
 @pytest.mark.parametrize("seeds", [3, 5, 10])

@@ -128,10 +128,13 @@ def test_the_rewiring_schedule(make_task, changes, moved):
 
 
 @pytest.mark.parametrize(
-    ("backward", "compiled"), [("exact", False), ("author", False), pytest.param("exact", True, marks=pytest.mark.slow)]
+    ("backward", "compiled"),
+    [("exact", False), ("author", False), pytest.param("exact", True, marks=pytest.mark.slow)],
 )
 def test_a_seed_gives_the_same_bits_in_any_stack(make_task, backward, compiled):
-    tasks = [make_task("trophic", stack, width=50, components=200, backward=backward) for stack in ([2], [0, 1, 2])]
+    tasks = [
+        make_task("trophic", stack, width=50, components=200, backward=backward) for stack in ([2], [0, 1, 2])
+    ]
     for task in tasks if compiled else ():
         task.stack.update = compile_(task.stack.update)
     alone, stacked = ([epoch[-1] for epoch in train(task)] for task in tasks)

@@ -40,6 +40,14 @@ def can_compile(device: torch.device) -> bool:
     return True
 
 
+@cache
+def has_bfloat16(device_type: str) -> bool:
+    """Whether the hardware computes in it. Emulated, it is slower than float32."""
+    if device_type == "cuda":
+        return torch.cuda.get_device_capability() >= (8, 0)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
 class OneDNNLinear(nn.Linear):
     """torch's default products come from MKL, which runs at under half this speed on AMD processors."""
 

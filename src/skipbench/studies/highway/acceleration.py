@@ -1,11 +1,12 @@
 """Makes the highway networks fast. Editing it retrains nothing."""
 
+from contextlib import nullcontext
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
-from skipbench.execution.acceleration import autocast, use_onednn
+from skipbench.execution.acceleration import autocast, has_bfloat16, use_onednn
 from skipbench.studies.highway.model import HighwayVQA, QuestionEncoder
 from skipbench.training.task import ModuleTask
 
@@ -47,5 +48,7 @@ class SharedPadding(QuestionEncoder):
             if states:
                 inherited = torch.arange(len(rows)).clamp_max(states[0].shape[1] - 1)
                 states = tuple(state[:, inherited] for state in states)
-            _, states = self.lstm(words[rows, start:end], states)
+            # oneDNN has no bfloat16 LSTM for a processor without those instructions.
+            with nullcontext() if has_bfloat16("cpu") else torch.autocast("cpu", enabled=False):
+                _, states = self.lstm(words[rows, start:end], states)
         return tuple(state[:, order.argsort()] for state in states or ())

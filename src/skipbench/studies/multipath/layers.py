@@ -5,12 +5,26 @@ from torch import Tensor, nn
 
 from skipbench.studies.multipath.model import pool
 
+LEAST_STRIDED_CHANNELS = 16
+
+
+class Subsampling(nn.Conv2d):
+    """A strided 1 by 1 convolution, as an unstrided one of the pixels that it reads.
+
+    With few input channels, oneDNN's own crashes or gives wrong gradients (uxlfoundation/oneDNN 6035).
+    """
+
+    def forward(self, features: Tensor) -> Tensor:
+        rows, columns = self.stride
+        return nn.functional.conv2d(features[:, :, ::rows, ::columns], self.weight, self.bias)
+
 
 def convolution(
     inputs: int, outputs: int, kernel: int, stride: int = 1, bias: bool = False
 ) -> list[nn.Module]:
     """With its batch norm, and He's first weights as torchvision draws them."""
-    layer = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=bias)
+    kind = Subsampling if kernel == 1 < stride and inputs < LEAST_STRIDED_CHANNELS else nn.Conv2d
+    layer = kind(inputs, outputs, kernel, stride, kernel // 2, bias=bias)
     nn.init.kaiming_normal_(layer.weight, mode="fan_out", nonlinearity="relu")
     return [layer, nn.BatchNorm2d(outputs)]
 

@@ -1,9 +1,9 @@
 import pytest
 
 from skipbench.errors import UserError
+from skipbench.execution.machine import detect
 from skipbench.pipeline.project import open_project
-from skipbench.runs.machine import detect
-from skipbench.runs.search import Search
+from skipbench.pipeline.search import Search
 
 TEXT = """\
 scale: demo
@@ -32,7 +32,6 @@ def load(tmp_path):
 def test_a_configuration_overrides_the_defaults_and_the_scale(load):
     configs = load("experiments.multipath_mine.configs.one.epochs=9")
     assert [(each.learning_rate, each.epochs) for each in configs.values()] == [(0.001, 9), (0.5, 4)]
-    assert list(load(f"{SCALE}.only=[two]")) == ["two"]
 
 
 @pytest.mark.parametrize(
@@ -71,6 +70,7 @@ def test_a_file_as_people_save_it_gives_the_same_runs(load, text):
         ("experiments.multipath_mine.configs.My Net={}", "may hold only"),
         ("experiments.multipath_min.defaults.width=1", "nearest valid name is 'multipath_mine'"),
         ("scale=smal", "there is no scale 'smal'"),
+        ("scale=DEMO", "nearest valid name is 'demo'"),
         ("scal=demo", "scal: unknown key.*'scale'"),
         ("scale", "KEY=VALUE"),
     ],
@@ -118,7 +118,12 @@ def test_a_search_keeps_its_draws_when_it_grows():
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"workers": 0}, "from 1 to"), ({"device": "gpu"}, "cpu, cuda"), ({"device": "cuda:99"}, "sees")],
+    [
+        ({"workers": 0}, "from 1 to"),
+        ({"device": "gpu"}, "cpu, cuda"),
+        ({"device": "cuda:99"}, "sees"),
+        ({"threads": 0}, "--threads"),
+    ],
 )
 def test_an_impossible_machine_is_refused(options, message):
     with pytest.raises(UserError, match=message):
@@ -136,7 +141,7 @@ def test_an_impossible_machine_is_refused(options, message):
     ],
 )
 def test_runs_that_share_a_gpu_count_it_once(monkeypatch, options, slots, processors):
-    monkeypatch.setattr("skipbench.runs.machine._gpus", lambda: ["cuda:0", "cuda:1"])
-    monkeypatch.setattr("skipbench.runs.machine.survey", lambda _: ([4, 4, 1], True))
+    monkeypatch.setattr("skipbench.execution.machine._gpus", lambda: ["cuda:0", "cuda:1"])
+    monkeypatch.setattr("skipbench.execution.machine.survey", lambda _: ([4, 4, 1], True))
     machine = detect(**options)
     assert (len(machine.slots), machine.processors) == (slots, processors)

@@ -3,7 +3,7 @@ import sys
 
 JOBS = """
 import signal, torch
-from skipbench.runs.processes import Job, run_jobs
+from skipbench.execution.processes import Job, run_jobs
 
 def killed(device, on_progress):
     signal.raise_signal(signal.SIGKILL)

@@ -10,6 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 import psutil
 import pytest
 
+from skipbench.runs import ledger
+
 pytestmark = pytest.mark.slow
 KILLS = 20
 
@@ -18,9 +20,9 @@ KILLS = 20
 def experiments(tiny):
     """Runs of many short epochs, so that a kill often falls inside a write."""
     return {
-        "trophic_long": {"one": tiny("trophic", epochs=400, seeds=2)},
-        "multipath_long": {"one": tiny("multipath", epochs=60)},
-        "highway_long": {"one": tiny("highway", epochs=100, switch_at=0.3)},
+        "trophic_long": {"one": tiny("trophic", epochs=1_200, seeds=2)},
+        "multipath_long": {"one": tiny("multipath", epochs=300)},
+        "highway_long": {"one": tiny("highway", epochs=300, switch_at=0.3)},
     }
 
 
@@ -82,6 +84,33 @@ def test_twenty_kills_leave_no_worker_and_change_no_bit(folder, experiments, und
     assert len(list(folder.path.glob(".runs/*/checkpoint.pt"))) == 4
     folder.run()
     assert {name: folder.records(name) for name in experiments} == undisturbed
+
+
+def test_jobs_of_a_few_seconds_add_up_to_the_same_bits(folder, experiments, undisturbed):
+    folder.write(**experiments)
+    said = []
+    while not said or "The time is up" in said[-1]:
+        done = folder.command("skipbench", "run", "--minutes", "0.5")
+        assert done.returncode == 0 and len(said) < 40, done.stderr
+        said.append(done.stdout)
+    assert any(": paused" in each for each in said)
+    assert {name: folder.records(name) for name in experiments} == undisturbed
+
+
+def test_two_jobs_with_other_values_both_reach_the_ledger(make_folder, demo, tiny):
+    folder = (
+        make_folder(share_data=False).give(demo, "emnist").write("small", trophic_a={"one": tiny("trophic")})
+    )
+    command = "skipbench", "run", "--set"
+    with (
+        started(folder, *command, "scales.small.trophic_a.period=4") as first,
+        started(folder, *command, "scales.small.trophic_a.period=5") as second,
+    ):
+        assert (first.wait(600), second.wait(600)) == (0, 0)
+    assert {run.settings["period"] for run in ledger.read(folder.path / "results/ledger").runs.values()} == {
+        4,
+        5,
+    }
 
 
 def test_two_jobs_on_one_store_both_end_with_the_right_result(folder, experiments, undisturbed):

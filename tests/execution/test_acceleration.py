@@ -11,11 +11,11 @@ import pytest
 import torch
 
 from skipbench.data import raw
-from skipbench.studies.highway.features import Encoder
-from skipbench.training.acceleration import OneDNNLinear, can_compile, use_onednn
+from skipbench.execution.acceleration import OneDNNLinear, can_compile, captured, use_onednn
+from skipbench.studies.highway.features import encoder
+from skipbench.studies.registry import STUDIES
 from skipbench.training.loop import train
 
-STUDIES = ["trophic", "multipath", "highway"]
 DEVICES = [pytest.param("cpu", marks=pytest.mark.slow), pytest.param("cuda:0", marks=pytest.mark.cuda)]
 
 
@@ -31,12 +31,15 @@ def test_onednn_layers_equal_plain_ones_in_values_and_gradients(shape):
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("study", ["trophic", "multipath"])
-def test_compiled_steps_equal_eager_ones(make_task, study, device):
+def test_compiled_steps_equal_eager_ones(make_task, monkeypatch, study, device):
     if not can_compile(torch.device(device)):
         pytest.skip("needs a compiler")
     changes = {"network": "basecnn", "learning_rate": 0.01} if study == "multipath" else {}
     eager, compiled = (make_task(study, device=device, **changes) for _ in range(2))
-    compiled.compile()
+    monkeypatch.setattr("skipbench.studies.trophic.acceleration.LEAST_STEPS_COMPILED", 0)
+    monkeypatch.setattr("skipbench.studies.multipath.acceleration.LEAST_IMAGES_COMPILED", 0)
+    if not STUDIES[study].accelerate(compiled, "float32"):
+        pytest.skip("is not compiled on this device")
     losses = [[task.step(*batch) for batch in islice(task.batches(1), 2)] for task in (eager, compiled)]
     torch.testing.assert_close(*losses, atol=1e-4, rtol=1e-4)
     # The optimiser's state holds the gradients.
@@ -47,7 +50,7 @@ def test_compiled_steps_equal_eager_ones(make_task, study, device):
 def test_compiled_features_equal_eager_ones(demo, device):
     paths = sorted((raw.folder_of(demo, "vqa_v1") / "val2014").iterdir())[:9]
     eager, compiled = (
-        Encoder("tiny", True, "flipped", torch.device(device), many)(paths) for many in (False, True)
+        encoder("tiny", True, "flipped", torch.device(device), count)(paths) for count in (9, 10**6)
     )
     np.testing.assert_allclose(compiled, eager, atol=1e-4, rtol=1e-4)
 
@@ -63,8 +66,12 @@ def test_a_long_run_works_without_a_compiler(folder, tiny, tmp_path):
     assert folder.records("trophic_long")[0]["provenance"]["compiled"] is can_compile(torch.device("cpu"))
 
 
-def test_bfloat16_is_close_to_float32_but_not_equal(make_task):
-    full, half = (next(train(make_task("multipath", precision=each)))[0] for each in ("float32", "bfloat16"))
+@pytest.mark.parametrize("study", ["multipath", "highway"])
+def test_bfloat16_is_close_to_float32_but_not_equal(make_task, study):
+    tasks = {precision: make_task(study) for precision in ("float32", "bfloat16")}
+    for precision, task in tasks.items():
+        STUDIES[study].accelerate(task, precision)
+    full, half = (next(train(task))[0] for task in tasks.values())
     assert full["train_loss"] != half["train_loss"] == pytest.approx(full["train_loss"], rel=0.05)
 
 
@@ -94,11 +101,12 @@ def test_captured_steps_equal_eager_ones_and_the_cpus(make_task, monkeypatch, st
     )
 
     def losses(device):
+        STUDIES[study].accelerate(task := make_task(study, device=device, epochs=2, **changes), "float32")
         return [
-            epoch["train_loss"] for (epoch,) in train(make_task(study, device=device, epochs=2, **changes))
+            epoch["train_loss"] for (epoch,) in train(task, speed_up=lambda step: captured(step, task.device))
         ]
 
-    captured = losses("cuda:0")
+    replayed = losses("cuda:0")
     monkeypatch.setenv("SKIPBENCH_EAGER", "1")
-    assert captured == pytest.approx(losses("cuda:0"), rel=1e-3)
-    assert captured == pytest.approx(losses("cpu"), rel=2e-2)
+    assert replayed == pytest.approx(losses("cuda:0"), rel=1e-3)
+    assert replayed == pytest.approx(losses("cpu"), rel=2e-2)
