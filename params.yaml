@@ -25,6 +25,19 @@ experiments:
       identity_fixed: {start: identity, rewire: never}
       erdos_renyi: {start: erdos_renyi}
 
+  # The poster's runs with true gradients, which its code does not compute.
+  trophic_exact:
+    defaults: {hidden_layers: 18, width: 50, period: 3, batch_size: 64, backward: exact}
+    configs:
+      plain: {connectivity: plain}
+      resnetx: {connectivity: resnetx}
+      maxdist1: {connectivity: maxdist1}
+      maxdist2: {connectivity: maxdist2}
+      all_to_all: {connectivity: all_to_all}
+      identity_start: {connectivity: maxdist2, start: identity}
+      identity_fixed: {connectivity: maxdist2, start: identity, rewire: never}
+      erdos_renyi: {connectivity: maxdist2, start: erdos_renyi}
+
   # The control of "all-to-all is harder to search": both move equally many weights.
   trophic_rewiring:
     defaults: {hidden_layers: 18, width: 50, period: 3, batch_size: 64, rewire: active, backward: author}
@@ -32,10 +45,11 @@ experiments:
       maxdist2_active: {connectivity: maxdist2}
       all_to_all_active: {connectivity: all_to_all}
 
+  # Questions past the poster, with true gradients.
   trophic_controls:
     defaults: {hidden_layers: 18, width: 50, period: 3, batch_size: 64}
     configs:
-      # The same runs as above: the store trains them once.
+      # The same runs as in trophic_exact, which train once.
       plain: {connectivity: plain}
       resnetx: {connectivity: resnetx}
       maxdist1: {connectivity: maxdist1}
@@ -70,7 +84,7 @@ experiments:
       basecnn_4: {network: basecnn, paths: 4}
       basecnn_se: {network: basecnn, squeeze_excitation: true}
       basecnn_wide2_se: {network: basecnn, width: 1.5, squeeze_excitation: true}
-      basecnn_2_stitch: {network: basecnn, paths: 2, connection: cross_stitch}
+      basecnn_2_stitch: {network: basecnn, paths: 2, connection: cross_stitch, expander: split}
       basecnn_ensemble: {network: basecnn, paths: 3, connection: ensemble}
 
   multipath_cifar10:
@@ -89,9 +103,31 @@ experiments:
       resnet20_wide2: {network: resnet20, width: 1.4375}
       resnet20_wide4: {network: resnet20, width: 2}
       resnet20_wide2_se: {network: resnet20, width: 1.4375, squeeze_excitation: true}
-      resnet20_2_stitch: {network: resnet20, paths: 2, connection: cross_stitch}
+      resnet20_2_stitch: {network: resnet20, paths: 2, connection: cross_stitch, expander: split}
       resnet20_2_uniform: {network: resnet20, paths: 2, connection: uniform}
-      resnet20_2_unconnected: {network: resnet20, paths: 2, connection: none}
+      resnet20_2_unconnected: {network: resnet20, paths: 2, connection: none, expander: split}
+
+  # Each family's learning rate, chosen on held-out training images with a seed that no verdict uses.
+  # Give the best to the family's networks under `configs` in the scale. If it is at an edge, widen the grid.
+  multipath_rates:
+    defaults: {dataset: cifar10, weight_decay: 0.0001, decay_at: [0.4286, 0.7143], first_seed: 1000}
+    grid: {learning_rate: [0.025, 0.05, 0.1, 0.2, 0.4]}
+    configs:
+      resnet20: {network: resnet20}
+      resnet56: {network: resnet56}
+      resnet20_2: {network: resnet20, paths: 2}
+      resnet20_3: {network: resnet20, paths: 3}
+      resnet20_4: {network: resnet20, paths: 4}
+      resnet20_wide2: {network: resnet20, width: 1.4375}
+      resnet20_wide2_se: {network: resnet20, width: 1.4375, squeeze_excitation: true}
+      resnet20_2_stitch: {network: resnet20, paths: 2, connection: cross_stitch, expander: split}
+      basecnn: {network: basecnn}
+      widecnn: {network: basecnn, width: 2}
+      basecnn_2: {network: basecnn, paths: 2}
+      basecnn_3: {network: basecnn, paths: 3}
+      basecnn_wide2_se: {network: basecnn, width: 1.5, squeeze_excitation: true}
+      basecnn_2_stitch: {network: basecnn, paths: 2, connection: cross_stitch, expander: split}
+      basecnn_ensemble: {network: basecnn, paths: 3, connection: ensemble}
 
   multipath_cifar100:
     defaults: {dataset: cifar100, learning_rate: 0.1, weight_decay: 0.0001, decay_at: [0.4286, 0.7143]}
@@ -109,9 +145,9 @@ experiments:
       resnet20_wide2: {network: resnet20, width: 1.4375}
       resnet20_wide4: {network: resnet20, width: 2}
       resnet20_wide2_se: {network: resnet20, width: 1.4375, squeeze_excitation: true}
-      resnet20_2_stitch: {network: resnet20, paths: 2, connection: cross_stitch}
+      resnet20_2_stitch: {network: resnet20, paths: 2, connection: cross_stitch, expander: split}
       resnet20_2_uniform: {network: resnet20, paths: 2, connection: uniform}
-      resnet20_2_unconnected: {network: resnet20, paths: 2, connection: none}
+      resnet20_2_unconnected: {network: resnet20, paths: 2, connection: none, expander: split}
 
   multipath_imagenet:
     # For your own ImageNet folder, set `dataset: imagenet` and `classes: 100` (null for all of them).
@@ -148,6 +184,22 @@ experiments:
       vgg_3: {encoder: vgg16.tv_in1k, layers: 3}
       vgg_5: {encoder: vgg16.tv_in1k, layers: 5}
       vgg_10: {encoder: vgg16.tv_in1k, layers: 10}
+
+  # The control of "ResNet features beat VGG's": VGG's networks at the width of ResNet's.
+  highway_width:
+    defaults: {dataset: vqa_v1, fusion: question, answers: 1000, encoder: vgg16.tv_in1k, width: 0.5}
+    configs:
+      vgg_3: {layers: 3}
+      vgg_5: {layers: 5}
+      vgg_10: {layers: 10}
+
+  # The learning rates of the deepest stacks with and without gates, chosen as for multipath_rates.
+  highway_rates:
+    defaults: {dataset: vqa_v1, encoder: resnet50.tv_in1k, answers: 1000, layers: 50, holdout: 0.1, first_seed: 1000}
+    grid: {learning_rate: [0.00001, 0.00003, 0.0001, 0.0003, 0.001, 0.003]}
+    configs:
+      once_50: {fusion: once, transform_bias: -4}
+      perceptron_50: {fusion: perceptron}
 
   highway_controls:
     defaults: {dataset: vqa_v1, encoder: resnet50.tv_in1k, answers: 1000}
@@ -189,23 +241,27 @@ experiments:
     # For the challenge's submission files, set `train_on: train_val` and `test_on: test`.
     defaults: {dataset: vqa_v1, train_on: train, test_on: val, holdout: 0.05, distil_epochs: 1}
     configs:
-      vgg_glove: {member: 1, encoder: vgg16.tv_in1k, filter_share: 0.98, vectors: glove}
-      vgg_word2vec: {member: 2, encoder: vgg16.tv_in1k, filter_share: 0.95, vectors: word2vec}
-      resnet_glove: {member: 3, encoder: resnet50.tv_in1k, filter_share: 0.98, vectors: glove}
-      resnet_numberbatch: {member: 4, encoder: resnet50.tv_in1k, filter_share: 0.98, vectors: numberbatch}
-      resnet_word2vec: {member: 5, encoder: resnet50.tv_in1k, filter_share: 0.95, vectors: word2vec}
+      vgg_a: {member: 1, encoder: vgg16.tv_in1k, filter_share: 0.98, vectors: glove}
+      vgg_b: {member: 2, encoder: vgg16.tv_in1k, filter_share: 0.95, vectors: word2vec}
+      resnet_a: {member: 3, encoder: resnet50.tv_in1k, filter_share: 0.98, vectors: glove}
+      resnet_b: {member: 4, encoder: resnet50.tv_in1k, filter_share: 0.98, vectors: numberbatch}
+      resnet_c: {member: 5, encoder: resnet50.tv_in1k, filter_share: 0.95, vectors: word2vec}
 
 # What each budget spends. A scale lists the experiments that it runs. `only` limits which configurations train,
-# and `trials` sizes a search.
+# `trials` sizes a search, and `configs` changes single configurations at that scale.
 scales:
 
   demo:
-    trophic_connectivity: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
-    trophic_start: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
+    trophic_connectivity: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5, backward: author}
+    trophic_start: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5, backward: author}
+    trophic_exact: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     trophic_rewiring: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     trophic_controls: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     multipath_cnn: {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.125, train_images: 160}
     multipath_cifar10: {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.25, train_images: 160}
+    multipath_rates:
+      {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.25, train_images: 160, holdout: 0.25, schedule: linear,
+       only: [resnet20, resnet20_2]}
     multipath_cifar100: {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.25, train_images: 96}
     multipath_imagenet: {seeds: 1, epochs: 3, batch_size: 32, width_scale: 0.0625, image_size: 32}
     multipath_gates: {seeds: 1, epochs: 6, batch_size: 32, width_scale: 0.25, image_size: 32}
@@ -213,6 +269,12 @@ scales:
     highway_depth:
       {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0,
        learning_rate: 0.003}
+    highway_width:
+      {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0,
+       learning_rate: 0.003}
+    highway_rates:
+      {seeds: 1, epochs: 1, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0,
+       only: [perceptron_50]}
     highway_controls:
       {seeds: 1, epochs: 6, batch_size: 32, lstm_layers: 1, lstm_width: 32, untrained_encoder: true, dropout: 0,
        learning_rate: 0.003}
@@ -226,6 +288,7 @@ scales:
   small:
     trophic_connectivity: {seeds: 5, epochs: 20, steps_per_epoch: 1762}
     trophic_start: {seeds: 5, epochs: 20, steps_per_epoch: 1762}
+    trophic_exact: {seeds: 5, epochs: 20, steps_per_epoch: 1762}
     trophic_rewiring: {seeds: 5, epochs: 20, steps_per_epoch: 1762, only: []}
     trophic_controls: {seeds: 3, epochs: 20, steps_per_epoch: 1762}
     multipath_cnn: {seeds: 1, epochs: 10, batch_size: 128, train_images: 10000, only: [basecnn, basecnn_2]}
@@ -236,6 +299,10 @@ scales:
       train_images: 10000
       only: [resnet20, resnet56, resnet20_2, resnet20_3, resnet20_wide2, resnet20_wide2_se,
              resnet20_2_stitch, resnet20_2_unconnected]
+      configs: {resnet20_2_stitch: {expander: copy}, resnet20_2_unconnected: {expander: copy}}
+    # Not yet trained, as are highway_width and highway_rates: remove their `only` to train them.
+    multipath_rates:
+      {seeds: 1, epochs: 10, batch_size: 128, train_images: 10000, holdout: 0.3333, schedule: linear, only: []}
     multipath_cifar100:
       {seeds: 1, epochs: 10, batch_size: 128, train_images: 4000, test_images: 2000, only: [resnet20, resnet20_2]}
     multipath_imagenet:
@@ -247,6 +314,12 @@ scales:
     highway_depth:
       {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
        learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550}
+    highway_width:
+      {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
+       learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550, only: []}
+    highway_rates:
+      {seeds: 1, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
+       decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550, only: []}
     highway_controls:
       {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
        learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550}
@@ -266,21 +339,27 @@ scales:
       precision: bfloat16
       only: [resnet20, resnet56, resnet20_2, resnet20_3, resnet20_wide2, resnet20_wide2_se,
              resnet20_2_stitch, resnet20_2_unconnected]
+      configs: {resnet20_2_stitch: {expander: copy}, resnet20_2_unconnected: {expander: copy}}
 
+  # With a spread of 0.2 points, 10 seeds find a gap of 0.3 nearly nine times in ten.
   paper:
-    trophic_connectivity: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
-    trophic_start: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
+    trophic_connectivity: {seeds: 10, epochs: 20, steps_per_epoch: 1762, backward: author}
+    trophic_start: {seeds: 10, epochs: 20, steps_per_epoch: 1762, backward: author}
+    trophic_exact: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
     trophic_rewiring: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
     trophic_controls: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
-    multipath_cnn: {seeds: 3, epochs: 350, batch_size: 128}
-    multipath_cifar10: {seeds: 3, epochs: 350, batch_size: 128}
+    multipath_cnn: {seeds: 10, epochs: 350, batch_size: 128}
+    multipath_cifar10: {seeds: 10, epochs: 350, batch_size: 128}
+    multipath_rates: {seeds: 1, epochs: 350, batch_size: 128, holdout: 0.1}
     multipath_cifar100: {seeds: 3, epochs: 350, batch_size: 128}
     # All of ImageNet takes 120 epochs, batches of 256, and `decay_at: [0.25, 0.5, 0.75]`.
     multipath_imagenet: {seeds: 3, epochs: 90, batch_size: 64, image_size: 224}
     multipath_gates: {seeds: 3, epochs: 90, batch_size: 64, image_size: 224}
-    highway_depth: {seeds: 3, epochs: 350, batch_size: 500, learning_rate: 0.0003, train_crops: flipped}
-    highway_controls: {seeds: 3, epochs: 350, batch_size: 500, learning_rate: 0.0003, train_crops: flipped}
+    highway_depth: {seeds: 10, epochs: 350, batch_size: 500, learning_rate: 0.0003, train_crops: flipped}
+    highway_width: {seeds: 10, epochs: 350, batch_size: 500, learning_rate: 0.0003, train_crops: flipped}
+    highway_rates: {seeds: 1, epochs: 350, batch_size: 500, train_crops: flipped}
+    highway_controls: {seeds: 5, epochs: 350, batch_size: 500, learning_rate: 0.0003, train_crops: flipped}
     highway_search: {trials: 200, seeds: 1, epochs: 50, batch_size: 500, train_crops: flipped}
     highway_ensemble:
-      {seeds: 3, epochs: 350, batch_size: 500, learning_rate: 0.0003, train_crops: flipped,
+      {seeds: 10, epochs: 350, batch_size: 500, learning_rate: 0.0003, train_crops: flipped,
        layers: 10, ten_crops: true, multiple_choice: true}

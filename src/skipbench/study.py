@@ -13,11 +13,12 @@ from skipbench.data.source import Preparation, Source
 from skipbench.execution.acceleration import autocast
 from skipbench.execution.speed import Cost
 from skipbench.maths.code import Code
-from skipbench.report import defaults
+from skipbench.report import defaults, sweeps
+from skipbench.report.checks import Claim
 from skipbench.report.results import AllResults, Measure, Results
 from skipbench.report.style import Drawing
 from skipbench.report.tables import Table
-from skipbench.report.verdicts import Claim, Recipe
+from skipbench.report.verdicts import Recipe
 from skipbench.runs.probes import Probes
 from skipbench.runs.settings import BaseSettings
 from skipbench.training import loop
@@ -67,6 +68,8 @@ class Study(Generic[Settings]):
     measures: Mapping[str, Measure] = field(default_factory=dict)
     tables: Callable[[Results, AllResults], Iterable[Table]] = defaults.tables
     figures: Callable[[Results], Iterable[Drawing]] = defaults.figures
+    # The settings that its tables and figures tell apart. A difference in any other is drawn as a sweep.
+    architecture: Collection[str] = ()
     probes: Probes[Settings] | None = None
 
     # Given the number of training examples, where that is known.
@@ -76,6 +79,11 @@ class Study(Generic[Settings]):
     # Given a task and its precision, makes it fast and returns whether it compiled.
     accelerate: Callable[[Any, str], bool] = autocast
     most_stacked_seeds: int = 1
+
+    def swept(self, results: Results) -> list[str]:
+        """A random search has no sweep: each of its trials differs from the others in everything."""
+        is_search = any(config.startswith("trial_") for config in results.configs)
+        return [] if is_search and not results.grid else sweeps.swept(results, self.architecture)
 
     @cached_property
     def code(self) -> Code:

@@ -11,7 +11,7 @@ from skipbench.studies.highway.figures import family
         ("highway_controls", "question_3", "question"),
         ("highway_controls", "question_only", "question only"),
         ("highway_depth", "resnet_3", "resnet"),
-        ("highway_ensemble", "vgg_glove", "vgg"),
+        ("highway_ensemble", "vgg_a", "vgg"),
     ],
 )
 def test_a_line_is_named_by_what_its_experiment_compares(repository, experiment, config, name):

@@ -35,12 +35,15 @@ RUNS = {
         {"connection": "ensemble", "network": "basecnn"},
         FOLDER | {"network": "vgg13"},
         FOLDER | {"network": "resnet50", "paths": 1, "learning_rate": 1e-5},
+        {"schedule": "linear", "holdout": 0.25, "connection": "none", "expander": "split", "epochs": 4},
+        {"schedule": "cosine", "optimizer": "adamw", "learning_rate": 0.001, "epochs": 4},
     ],
     "highway": [
         FEW | {"holdout": 0.1, "train_crops": "flipped", "switch_at": 0.5, "layer_dropout": 0.1},
         FEW | {"fusion": "word", "activation": "prelu", "initialisation": "xavier", "vectors": "word2vec"},
         FEW | {"fusion": "once", "optimizer": "adam", "initialisation": "uniform", "sees": "image"},
         FEW | {"fusion": "perceptron", "activation": "relu", "initialisation": "kaiming", "sees": "question"},
+        FEW | {"width": 0.5},
     ],
 }
 PROBES = {

@@ -5,6 +5,7 @@ from torchvision.transforms.functional import ten_crop
 from skipbench.pipeline.project import open_project
 from skipbench.studies.multipath import gates
 from skipbench.studies.multipath.networks import build
+from skipbench.studies.multipath.settings import Settings
 from skipbench.studies.multipath.task import accuracies, learning_rates
 from skipbench.training.loop import train
 
@@ -25,6 +26,35 @@ def test_the_optimiser_gets_the_schedule_even_in_a_short_run(make_task):
     )
     list(train(task))
     assert rates == pytest.approx([0.01] + [0.1] * 5 + [0.01] * 6)
+
+
+@pytest.mark.parametrize(("schedule", "late"), [("linear", 0.25), ("cosine", 0.1464)])
+def test_a_short_schedule_rises_for_a_tenth_and_falls_to_zero(schedule, late):
+    rates = learning_rates(Settings(schedule=schedule, epochs=10, learning_rate=1), 1000)
+    assert rates[[0, 500, 1000, 5500, 7750, -1]].tolist() == pytest.approx(
+        [0, 0.5, 1, 0.5, late, 0], abs=1e-3
+    )
+
+
+def test_held_out_images_come_on_top_and_never_train(make_task):
+    task = make_task("multipath", holdout=0.25)
+    held = {image.numpy().tobytes() for batch in task.images.in_order("holdout") for image in batch}
+    seen = {
+        image.numpy().tobytes() for epoch in (1, 2) for batch in task.batches(epoch) for image in batch[1]
+    }
+    assert (len(seen), len(held), seen & held) == (48, 16, set())
+    assert "holdout_accuracy" in task.finish_epoch(1)[0]
+
+
+@pytest.mark.parametrize("connection", ["cross_stitch", "none", "uniform"])
+def test_a_control_shares_the_gated_networks_first_weights_and_its_gain(make_task, connection):
+    expander = "copy" if connection == "uniform" else "split"
+    gated, control = (
+        make_task("multipath", **s).model for s in ({}, {"connection": connection, "expander": expander})
+    )
+    assert all(map(torch.equal, gated.stages.parameters(), control.stages.parameters()))
+    stem = torch.randn(2, 4, 8, 8)
+    torch.testing.assert_close(*(sum(each.connections[0]([stem])) for each in (gated, control)))
 
 
 def test_a_change_of_network_leaves_the_batches_as_they_were(make_task):

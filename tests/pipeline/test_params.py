@@ -107,6 +107,39 @@ def test_a_bad_setting_stops_the_command_before_any_work_and_without_a_traceback
     assert len(done.stderr.splitlines()) == 1 and not list(folder.path.iterdir())
 
 
+def test_a_grid_makes_every_combination_of_each_configuration(load):
+    grid = "experiments.multipath_mine.grid={weight_decay: [0, 1e-5], decay_at: [[0.5], []]}"
+    configs = load(grid, f"{SCALE}.configs={{two: {{batch_size: 8}}}}")
+    assert list(configs)[:2] == ["one_weight_decay_0_decay_at_0p5", "one_weight_decay_0_decay_at"]
+    assert {(s.paths, s.batch_size, s.weight_decay, len(s.decay_at)) for s in configs.values()} == {
+        (*line, decay, steps) for line in [(1, 128), (2, 8)] for decay in (0, 1e-5) for steps in (0, 1)
+    }
+    assert len(load(grid, "experiments.multipath_mine.configs={}")) == 4
+
+
+@pytest.mark.parametrize(
+    ("grid", "message"),
+    [
+        ("{epochs: [1, 2]}", f"grid.epochs is also set in {SCALE}"),
+        ("{paths: [1, 2]}", "grid.paths is also set in .*configs.one"),
+        ("{batch_sise: [8]}", "grid.batch_sise: unknown key.*'batch_size'"),
+        ("{batch_size: 8}", "grid.batch_size: .*list"),
+        ("{batch_size: [8, 8]}", "two of its combinations"),
+        (f"{{batch_size: {list(range(2, 999))}, warmup_steps: {list(range(999))}}}", "the limit is 100,000"),
+    ],
+    ids=range(6),
+)
+def test_a_faulty_grid_is_refused(load, grid, message):
+    with pytest.raises(UserError, match=message):
+        load(f"experiments.multipath_mine.grid={grid}")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_search_tries_no_cell_twice(seed):
+    search = Search.model_validate({"seed": seed, "space": {"layers": [1, 2], "decay": [0.1, 1]}})
+    assert len({repr(each) for each in search.trials(4)}) == len(search.trials(9)) == 4
+
+
 def test_a_search_keeps_its_draws_when_it_grows():
     space = {"layers": [1, 2, 3], "rate": {"log_uniform": [1e-4, 1e-2]}}
     small, large = (Search.model_validate({"space": each}) for each in (space, {"more": [0, 1]} | space))

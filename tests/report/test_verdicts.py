@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from skipbench.report.intervals import Interval, mean_interval, paired_gap, welch_gap
+from skipbench.report.checks import Check, beats
+from skipbench.report.intervals import Interval, mean_interval, paired_gap, power, seeds_needed, welch_gap
 from skipbench.report.results import Sample
-from skipbench.report.verdicts import Check, Recipe, beats, judge, overall
+from skipbench.report.verdicts import Recipe, judge, overall, spoken
 from skipbench.runs.records import Data, Run
 
 TRIALS = 20_000
@@ -42,7 +43,7 @@ def test_the_intervals_are_scipys():
     [
         ("beats", 0.1, 3, "holds", "holds"),
         ("beats", 0.1, 0.9, "holds, smaller than published", "holds, smaller than published"),
-        ("beats", -0.1, 0.9, "fails", "not seen at this scale"),
+        ("beats", -0.1, 0.9, "fails", "fails"),
         ("beats", -0.1, 1.1, "inconclusive", "inconclusive"),
         ("matches", 49.1, 50.9, "holds", "not tested"),
         ("matches", 49.5, 51.1, "inconclusive", "not tested"),
@@ -72,10 +73,53 @@ def test_a_large_gap_holds_only_on_enough_real_and_whole_runs(values, runs, outc
     assert judge(check, 1, "as published") == outcome
 
 
+@pytest.mark.parametrize(
+    ("gap", "kind", "condition", "verdict"),
+    [
+        (2, "beats", Interval(1, 0.5), "holds"),
+        (2, "beats", Interval(0.43, 0.83), "confounded"),
+        (2, "no_worse", Interval(0.43, 0.83), "holds"),
+        (2, "no_worse", Interval(-0.1, 0.83), "confounded"),
+        (2, "beats", None, "inconclusive"),
+        (-2, "beats", Interval(0.43, 0.83), "fails"),
+    ],
+)
+def test_a_gap_holds_only_with_its_conditions(gap, kind, condition, verdict):
+    control = Check("the control", kind, condition, seeds=3, runs=[run()])
+    found, note = judge(
+        Check("", "beats", Interval(gap, 0.5), seeds=3, runs=[run()], conditions=[control]), 1, "reduced"
+    )
+    assert found == verdict and ("the control" in note) == (verdict in ("confounded", "inconclusive"))
+
+
+def test_both_directions_read_alike():
+    verdicts = ["holds", "fails", "holds, smaller than published", "confounded"]
+    assert [spoken(each, "as published") for each in verdicts] == verdicts
+    assert [spoken(each, "reduced") for each in verdicts] == [
+        "holds at this scale",
+        "fails at this scale",
+        "holds at this scale, smaller than published",
+        "confounded",
+    ]
+
+
+@pytest.mark.parametrize(("gap", "spread"), [(paired_gap, 0.2 / 2**0.5), (welch_gap, 0.2)])
+def test_the_seeds_advised_find_the_margin_four_times_in_five(gap, spread):
+    measured = gap([-0.2, 0, 0.2], [0, 0, 0] if gap is paired_gap else [-0.2, 0, 0.2])
+    needed = seeds_needed(measured, 3, 0.3)
+    for seeds in (needed - 1, needed):
+        draws = np.random.default_rng(0).normal([[0.3], [0]], spread, (4000, 2, seeds)).tolist()
+        found = np.mean([gap(*pair).low > 0 for pair in draws])
+        assert (found >= 0.8) == (seeds == needed) and found == pytest.approx(
+            power(measured, 3, 0.3, seeds), abs=0.03
+        )
+
+
 def test_a_claim_needs_every_comparison():
     assert overall(["holds", "not tested"]) == overall(["holds", "inconclusive"]) == "inconclusive"
     assert overall(["holds", "fails", "not tested"]) == "fails"
     assert overall(["holds", "holds"]) == "holds"
+    assert overall(["holds", "confounded", "not tested"]) == "confounded"
 
 
 def test_fidelity_follows_the_settings_and_the_data():

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 from loky import cpu_count
@@ -12,6 +13,7 @@ from skipbench.execution.processes import Job, run_jobs
 from skipbench.files import write_json
 from skipbench.hashing import hash_file, hash_value
 from skipbench.maths.code import PACKAGE
+from skipbench.report import sweeps
 from skipbench.report.results import Results
 from skipbench.report.style import Drawing, save
 from skipbench.study import Study
@@ -26,7 +28,7 @@ def fingerprint(results: Results) -> str:
     """A hash of all that an experiment's tables and figures are made from."""
     settings = [[name, each.model_dump()] for name, each in results.configs.items()]
     records = [each.model_dump_json() for each in (*results.runs, *results.probes)]
-    return hash_value([_package_hash(), results.name, settings, records])
+    return hash_value([_package_hash(), results.name, results.grid, settings, records])
 
 
 @cache
@@ -37,7 +39,9 @@ def _package_hash() -> str:
 
 def draw(shown: list[tuple[Study, Results]], workspace: Workspace) -> dict[str, dict[str, str]]:
     """Returns each experiment's captions, by the stem of the figure's files."""
-    stale = [(study.figures, each) for study, each in shown if not _is_drawn(each, workspace)]
+    stale = [
+        (study.figures, study.swept(each), each) for study, each in shown if not _is_drawn(each, workspace)
+    ]
     if (processes := min(cpu_count(), len(stale) // LEAST_EXPERIMENTS_A_PROCESS)) > 1:
         jobs = [Job("", partial(_draw, stale[first::processes], workspace)) for first in range(processes)]
         for error in run_jobs(jobs, ["cpu"] * processes).values():
@@ -47,10 +51,13 @@ def draw(shown: list[tuple[Study, Results]], workspace: Workspace) -> dict[str, 
     return {each.name: json.loads(_note(each, workspace).read_bytes())["captions"] for _, each in shown}
 
 
-def _draw(experiments: list[tuple[Figures, Results]], workspace: Workspace, *worker: object) -> None:
-    for figures, results in experiments:
+def _draw(
+    experiments: list[tuple[Figures, list[str], Results]], workspace: Workspace, *worker: object
+) -> None:
+    for figures, swept, results in experiments:
         captions, files = {}, {}
-        for drawing in figures(results):
+        own = () if results.grid else figures(results)
+        for drawing in chain(own, [sweeps.figure(results, swept)] if swept else ()):
             stem = f"{results.name}_{drawing.name}"
             captions[stem] = drawing.caption
             for name in (f"{stem}.png", f"{stem}.pdf"):

@@ -80,7 +80,7 @@ def _asked_for(standing: Standing) -> Iterator[str]:
     for config in standing.configs:
         with suppress(UserError, OSError):
             if config.sources:
-                yield from (config.folder(seed).folder.name for seed in range(config.settings.seeds))
+                yield from (config.folder(seed).folder.name for seed in config.settings.seed_numbers)
                 yield from config.input_names.values()
                 yield from (source.folder.name for source in config.sources.values())
     if not all(config.sources for config in standing.configs):

@@ -1,15 +1,17 @@
 """Reads `params.yaml` into the checked settings of each configuration at the selected scale."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from skipbench.errors import UserError, nearest
+from skipbench.pipeline.grid import cells
 from skipbench.pipeline.search import Search
 from skipbench.runs.settings import BaseSettings, Strict
 from skipbench.study import Study
@@ -22,12 +24,17 @@ MOST_RUNS = 100_000
 
 @dataclass(frozen=True)
 class Experiment:
-    """Every configuration is shown if it has records. `only` names those that may train; None is all."""
+    """Every configuration is shown if it has records. `only` names those that may train; None is all.
+
+    `grid` has the settings of its grid, and `bases` the line of `configs` from which each cell comes.
+    """
 
     name: str
     study: Study
     configs: dict[str, BaseSettings]
     only: frozenset[str] | None = None
+    grid: tuple[str, ...] = ()
+    bases: dict[str, str] = field(default_factory=dict)
 
     def may_train(self, config: str) -> bool:
         return self.only is None or config in self.only
@@ -59,13 +66,15 @@ class _ExperimentBlock(Strict):
     defaults: Block | None = None
     configs: dict[str, Block | None] = Field(default_factory=dict)
     search: Search | None = None
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
 
 
 class _Selection(Strict):
-    """The keys of a scale's block that choose configurations, and are not settings."""
+    """The keys of a scale's block that are about its configurations, and are not settings."""
 
     only: list[str] | None = None
     trials: int = Field(0, ge=0, le=10_000)
+    configs: dict[str, Block] = Field(default_factory=dict)
 
 
 def load(path: Path, studies: Mapping[str, Study], overrides: Sequence[str] = ()) -> Params:
@@ -123,28 +132,51 @@ def _experiment(file: _File, name: str, studies: Mapping[str, Study]) -> Experim
     if bool(block.search) != bool(selection.trials):
         raise UserError(f"{scaled}.trials and {here}.search go together: give both or neither")
 
-    own = {config: (f"{here}.configs.{config}", values or {}) for config, values in block.configs.items()}
-    if block.search:
-        own |= {
-            f"trial_{n:03}": (f"{here}.search.space", block.search.draw(n)) for n in range(selection.trials)
-        }
-    if not own:
-        raise UserError(f"{here}.configs: there is no configuration")
-    configs = {}
-    for config, (path, values) in own.items():
+    lines = _lines(block, selection.trials, here)
+    for key in block.grid:
+        for path, values in [(f"{here}.defaults", defaults), (scaled, scale), *lines.values()]:
+            if key in values:
+                raise UserError(f"{here}.grid.{key} is also set in {path}. Set it in one of the two")
+    _check_runs(len(lines) * math.prod(map(len, block.grid.values())), here)
+    configs, bases = {}, {}
+    for base, (path, values) in lines.items():
+        for config, cell in cells(base, block.grid) if block.grid else [(base, {})]:
+            if config in configs:
+                raise UserError(f"{here}.grid: two of its combinations have the name '{config}'")
+            layers = {f"{here}.defaults": defaults, scaled: scale, path: values, f"{here}.grid": cell}
+            layers |= {f"{scaled}.configs.{n}": selection.configs.get(n, {}) for n in (base, config)}
+            origins = {key: origin for origin, layer in layers.items() for key in layer}
+            merged = {key: layers[origin][key] for key, origin in origins.items()}
+            configs[config], bases[config] = _check(studies[study].settings, merged, path, origins), base
+    for key, named in [("only", selection.only or []), ("configs", selection.configs)]:
+        for config in set(named) - configs.keys() - lines.keys():
+            raise UserError(
+                f"{scaled}.{key}: there is no configuration '{config}'; {nearest(config, configs)}"
+            )
+    _check_runs(sum(settings.seeds for settings in configs.values()), here)
+    only = selection.only and [config for config in configs if {config, bases[config]} & set(selection.only)]
+    allowed = None if only is None else frozenset(only)
+    return Experiment(name, studies[study], configs, allowed, tuple(block.grid), bases if block.grid else {})
+
+
+def _lines(block: _ExperimentBlock, trials: int, here: str) -> dict[str, tuple[str, Block]]:
+    """The configurations before any grid, each with the path at which it was written."""
+    lines = {config: (f"{here}.configs.{config}", values or {}) for config, values in block.configs.items()}
+    for config in lines:
         _check_name(config, f"{here}.configs")
-        layers = {f"{here}.defaults": defaults, scaled: scale, path: values}
-        origins = {key: origin for origin, layer in layers.items() for key in layer}
-        configs[config] = _check(studies[study].settings, defaults | scale | values, path, origins)
-    for config in set(selection.only or []) - configs.keys():
-        raise UserError(f"{scaled}.only: there is no configuration '{config}'; {nearest(config, configs)}")
-    if (runs := sum(settings.seeds for settings in configs.values())) > MOST_RUNS:
+    if block.search:
+        drawn = block.search.trials(trials)
+        lines |= {f"trial_{n:03}": (f"{here}.search.space", values) for n, values in enumerate(drawn)}
+    if not lines and not block.grid:
+        raise UserError(f"{here}.configs: there is no configuration")
+    return lines or {"": (here, {})}
+
+
+def _check_runs(runs: int, here: str) -> None:
+    if runs > MOST_RUNS:
         raise UserError(
             f"{here}: its configurations and seeds make {runs:,} runs; the limit is {MOST_RUNS:,}"
         )
-    return Experiment(
-        name, studies[study], configs, None if selection.only is None else frozenset(selection.only)
-    )
 
 
 def _check_name(name: str, path: str) -> None:

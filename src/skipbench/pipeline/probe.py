@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 from skipbench.errors import UserError
@@ -49,7 +50,7 @@ def plan_probes(
     for name, experiment in standing.project.params.experiments.items():
         configs, trained = {config.name: config for config in standing.of(name)}, []
         for config in configs.values() if experiment.study.probes else ():
-            for seed in range(config.settings.seeds):
+            for seed in config.settings.seed_numbers:
                 run = runs.get(config, {}).get(seed) or (_to_come(seed) if foreseen else None)
                 if run and run.status == "finished":
                     inputs = {
@@ -60,6 +61,9 @@ def plan_probes(
         for probe in (
             experiment.study.probes.plan(experiment.configs, trained) if experiment.study.probes else ()
         ):
+            data = [each.run.data for each in probe.runs if each.run.key]
+            if not all(first.matches(second) for first, second in combinations(data, 2)):
+                continue  # Runs on different data are never joined.
             plans.append(_look_up(probe, [configs[each.run.config] for each in probe.runs], standing))
     return plans
 

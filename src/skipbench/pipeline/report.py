@@ -12,7 +12,7 @@ from skipbench.files import write_json, write_text
 from skipbench.pipeline.drawing import draw
 from skipbench.pipeline.probe import plan_probes
 from skipbench.pipeline.standing import Standing
-from skipbench.report import metrics
+from skipbench.report import metrics, sweeps
 from skipbench.report.claims import csv_row, judge_claim
 from skipbench.report.pages import ExperimentSection, StudySection, write_pages
 from skipbench.report.results import AllResults, Results
@@ -47,7 +47,16 @@ def gather(standing: Standing, failures: Sequence[Failure] = ()) -> AllResults:
             for each in failures
             if each.experiment == name and (each.config, each.seed) not in whole
         ]
-        results[name] = Results(name, experiment.configs, runs, probes, failed, expected.get(name, ()))
+        results[name] = Results(
+            name,
+            experiment.configs,
+            runs,
+            probes,
+            failed,
+            expected.get(name, ()),
+            experiment.grid,
+            experiment.bases,
+        )
     return results
 
 
@@ -96,7 +105,9 @@ def report(standing: Standing, failures: Sequence[Failure] = ()) -> AllResults:
 def _section(
     study: Study, results: Results, everything: AllResults, figures: dict[str, str]
 ) -> ExperimentSection:
-    tables = study.tables(results, everything) if results.runs else ()
+    tables = [*study.tables(results, everything)] if results.runs and not results.grid else []
+    if results.runs and (swept := study.swept(results)):
+        tables.append(sweeps.table(results, swept))
     named = [replace(table, name=f"{results.name}_{table.name}".rstrip("_")) for table in tables]
     return ExperimentSection(results, study.recipe, named, figures)
 

@@ -61,7 +61,7 @@ def survey(project: Project, machine: Machine, since: str = "", allow_altered: b
 def _candidates(config: Config, standing: Standing) -> list[Run]:
     """The records of these settings and this maths, on whatever data."""
     study, settings, found = config.study, config.settings.for_training(), []
-    for seed in range(config.settings.seeds):
+    for seed in config.settings.seed_numbers:
         same = standing.known.runs[run_identity(study, settings, seed, study.code.hash)]
         if config.sources:
             with suppress(UserError, OSError):  # Data that cannot be read is reported when a run needs it.

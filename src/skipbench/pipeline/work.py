@@ -56,7 +56,7 @@ def find_work(standing: Standing, request: Request) -> Work:
         (config, seed)
         for config in standing.configs
         if config.experiment.name in chosen and config.experiment.may_train(config.name)
-        for seed in range(config.settings.seeds)
+        for seed in config.settings.seed_numbers
     ]
     if request.shard != (1, 1):
         asked = _shard(asked, standing, *request.shard)

@@ -3,9 +3,27 @@
 from dataclasses import dataclass
 from typing import Any
 
+from skipbench.report import verdicts
+from skipbench.report.checks import Check, Claim
+from skipbench.report.intervals import seeds_needed
 from skipbench.report.results import AllResults
 from skipbench.report.tables import Table
-from skipbench.report.verdicts import NOT_TESTED, Check, Claim, Recipe, direction, judge, overall
+from skipbench.report.verdicts import CONFOUNDED, FAILS, HOLDS, INCONCLUSIVE, NOT_TESTED, Recipe, spoken
+
+
+@dataclass(frozen=True)
+class Outcome:
+    check: Check
+    verdict: str
+    reason: str
+    fidelity: str
+    seeds_needed: int | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        needed = self.seeds_needed and f"about {self.seeds_needed:,} seeds would settle it"
+        caveats = self.check.caveats if self.verdict != NOT_TESTED else ()
+        return [note for note in (self.reason, needed, *caveats) if note]
 
 
 @dataclass(frozen=True)
@@ -18,39 +36,70 @@ class Judged:
     fidelity: str
     deciding: Check | None
     table: Table
+    seeds_needed: int | None = None
+
+    @property
+    def spoken(self) -> str:
+        return spoken(self.verdict, self.fidelity)
 
 
 def judge_claim(claim: Claim, recipe: Recipe, results: AllResults) -> Judged:
-    rows, counted = [], []
-    for check in claim.checks(results):
-        fidelity = recipe.fidelity if check.kind == "equals" else recipe.fidelity_of(check.runs)
-        if check.context or claim.margin is None:
-            verdict, reason = direction(check)
-        else:
-            verdict, reason = judge(check, claim.margin, fidelity)
-            counted.append((check, verdict, reason, fidelity))
-        rows.append(
-            {
-                "Comparison": check.label + " (context only)" * check.context,
-                "Ours": check.measured,
-                "Published": check.published,
-                "Seeds": check.seeds or None,
-                "Outcome": f"{verdict} ({reason})" if reason else verdict,
-            }
-        )
-    table = Table("", "", rows)
-    verdict = overall([each[1] for each in counted])
+    outcomes = [_outcome(check, claim.margin, recipe) for check in claim.checks(results)]
+    table = Table("", "", [row for each in outcomes for row in _rows(each, claim.unit)])
+    counted = [each for each in outcomes if claim.margin is not None and not each.check.context]
+    verdict = verdicts.overall([each.verdict for each in counted])
     if not counted:
         return Judged(claim, verdict, "", "", None, table)
-    tested = [each for each in counted if each[1] != NOT_TESTED]
-    candidates = [each for each in counted if each[1] == verdict] or tested
-    deciding, _, reason, fidelity = min(candidates, key=lambda each: _strength(each[0]))
-    if tested and len(tested) < len(counted):
-        reason = f"{len(tested)} of {len(counted)} comparisons tested"
-    return Judged(claim, verdict, reason, fidelity, deciding, table)
+    tested = [each for each in counted if each.verdict != NOT_TESTED]
+    deciding = min([each for each in counted if each.verdict == verdict] or tested, key=_strength)
+    needed = max(each.seeds_needed or 0 for each in counted) if verdict == INCONCLUSIVE else 0
+    notes = [f"{len(tested)} of {len(counted)} comparisons tested"] if 0 < len(tested) < len(counted) else []
+    notes += [each.reason for each in counted if each is deciding or each.verdict == CONFOUNDED]
+    notes += Outcome(deciding.check, verdict, "", "", needed).notes
+    notes += [caveat for each in tested for caveat in each.check.caveats]
+    # A claim that holds rests on all its comparisons, and so on the least faithful.
+    rests_on = tested if verdict.startswith(HOLDS) else [deciding]
+    fidelity = next(
+        (each.fidelity for each in rests_on if each.fidelity == verdicts.REDUCED), deciding.fidelity
+    )
+    reason = "; ".join(filter(None, dict.fromkeys(notes)))
+    return Judged(claim, verdict, reason, fidelity, deciding.check, table, needed or None)
 
 
-def _strength(check: Check) -> float:
+def _outcome(check: Check, margin: float | None, recipe: Recipe) -> Outcome:
+    allowed = ["learning_rate"] if check.tuned else []
+    fidelity = recipe.fidelity if check.kind == "equals" else recipe.fidelity_of(check.runs, allowed)
+    if check.context or margin is None:
+        return Outcome(check, *verdicts.direction(check), fidelity)
+    verdict, reason = verdicts.judge(check, margin, fidelity)
+    is_noisy = verdict == INCONCLUSIVE and not reason and margin
+    needed = seeds_needed(check.measured, check.seeds, margin) if is_noisy and check.measured else None
+    return Outcome(check, verdict, reason, fidelity, needed)
+
+
+def _rows(outcome: Outcome, unit: str) -> list[dict[str, Any]]:
+    def row(label: str, check: Check, verdict: str, notes: list[str]) -> dict[str, Any]:
+        return {
+            "Comparison": label,
+            f"Ours ({unit})": check.measured,
+            f"Published ({unit})": check.published,
+            "Seeds": check.seeds or None,
+            "Interval": check.measured and check.measured.method,
+            "Outcome": f"{verdict} ({'; '.join(notes)})" if notes else verdict,
+        }
+
+    check = outcome.check
+    label = check.label + " (context only)" * check.context
+    rows = [row(label, check, spoken(outcome.verdict, outcome.fidelity), outcome.notes)]
+    for condition in check.conditions if outcome.verdict != NOT_TESTED else ():
+        verdict, reason = verdicts.condition_outcome(condition, check)
+        word = {HOLDS: "established", FAILS: "not established"}.get(verdict, verdict)
+        rows.append(row(f"provided that {condition.label}", condition, word, [reason] * bool(reason)))
+    return rows
+
+
+def _strength(outcome: Outcome) -> float:
+    check = outcome.check
     if check.measured is None:
         return float("inf")
     if check.kind == "beats":
@@ -72,4 +121,7 @@ def csv_row(study: str, judged: Judged) -> dict[str, Any]:
         "verdict": judged.verdict,
         "comparison": check.label,
         "note": judged.reason,
+        "unit": judged.claim.unit,
+        "margin": judged.claim.margin,
+        "seeds_needed": judged.seeds_needed,
     }

@@ -10,7 +10,6 @@ from skipbench.report.verdicts import Recipe
 
 # With no recipe to compare them with, no runs can be said to follow it.
 RECIPE = Recipe("assumed recipe", lambda settings: {"recipe": "not stated"})
-COLOURS = [style.BLUE, style.ORANGE, style.GREEN, style.RED, style.PURPLE, style.BLACK]
 
 
 def tables(results: Results, everything: AllResults) -> Iterator[Table]:
@@ -28,4 +27,4 @@ def tables(results: Results, everything: AllResults) -> Iterator[Table]:
 
 
 def figures(results: Results) -> Iterator[style.Drawing]:
-    yield plots.convergence(results, dict(zip(results.trained, cycle(COLOURS))), "Test loss")
+    yield plots.convergence(results, dict(zip(results.trained, cycle(style.CYCLE))), "Test loss")

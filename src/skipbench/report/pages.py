@@ -80,9 +80,10 @@ class StudySection:
         rows = [
             {
                 "Claim": judged.claim.statement,
-                "Verdict": judged.verdict,
+                "Verdict": judged.spoken,
                 "Ours": judged.deciding and judged.deciding.measured,
                 "Published": judged.deciding and judged.deciding.published,
+                "Unit": judged.claim.unit,
                 "Comparison": judged.deciding and judged.deciding.label,
                 "Fidelity": judged.fidelity or None,
                 "Note": judged.reason or None,
@@ -107,7 +108,7 @@ def write_pages(
         keep_trailing_newline=True,
     )
     pages.filters |= {"text": escape_markdown, "embedded": embedded}
-    tally = Counter(judged.verdict for study in studies for judged in study.claims)
+    tally = Counter(judged.spoken for study in studies for judged in study.claims)
     runs = [run for study in studies for section in study.experiments for run in section.results.runs]
     unofficial = sorted({run.data.name for run in runs if run.data.origin == "unofficial"})
     outline = {"scale": scale, "generated": generated, "unofficial": unofficial, "studies": studies}

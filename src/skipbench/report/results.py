@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
 from statistics import fmean
 from typing import Any
 
 import pandas as pd
 
 from skipbench.errors import UserError, nearest
+from skipbench.maths.versions import version
 from skipbench.report.frames import curves_frame, runs_frame
 from skipbench.report.intervals import Interval, mean_interval
 from skipbench.runs.records import Failure, Probed, Run
@@ -28,10 +31,19 @@ class Sample:
     def numbers(self) -> dict[int, float]:
         return {seed: value for seed, value in self.values.items() if value is not None}
 
+    @cached_property
+    def unlike(self) -> str:
+        """Why these runs may not be compared or pooled, if they may not."""
+        if len({version(run.code) for run in self.runs}) > 1:
+            return "the runs are of different versions of the maths"
+        data = {str(run.data) + run.data.hash: run.data for run in self.runs}.values()
+        return "" if all(a.matches(b) for a, b in combinations(data, 2)) else "the runs are on different data"
+
     @property
     def interval(self) -> Interval | None:
         """None if any seed diverged: the mean of the survivors would flatter."""
-        return mean_interval(list(self.numbers.values())) if self.values and not self.diverged else None
+        is_whole = self.values and not self.diverged and not self.unlike
+        return mean_interval(list(self.numbers.values())) if is_whole else None
 
 
 def combine(samples: Iterable[Sample], how: Callable[[list[float]], float] = fmean) -> Sample:
@@ -48,7 +60,8 @@ def combine(samples: Iterable[Sample], how: Callable[[list[float]], float] = fme
 class Results:
     """One experiment's settings by configuration, and the records that they ask for.
 
-    `expected` are names that may be asked about although the params lack them.
+    `expected` are names that may be asked about although the params lack them. `grid` has the settings of
+    its grid, and `bases` the line from which each cell comes.
     """
 
     def __init__(
@@ -59,8 +72,10 @@ class Results:
         probes: Sequence[Probed] = (),
         failures: Sequence[Failure] = (),
         expected: Collection[str] = (),
+        grid: Sequence[str] = (),
+        bases: Mapping[str, str] = {},
     ) -> None:
-        self.name, self.configs = name, configs
+        self.name, self.configs, self.grid, self.bases = name, configs, grid, bases
         self.runs, self.probes, self.failures = list(runs), list(probes), list(failures)
         self.frame, self.curves = runs_frame(runs), curves_frame(runs)
         self._runs: dict[str, list[Run]] = {config: [] for config in (*configs, *expected)}
@@ -99,7 +114,7 @@ class Results:
 
     def by_epoch(self, config: str, metric: str = "accuracy") -> pd.DataFrame:
         """A row an epoch, from 1, and a column a seed."""
-        known = self.of(config) and metric in self.curves
+        known = self.of(config) and metric in self.curves and not Sample({}, self.of(config)).unlike
         return self._curves[config][metric].astype(float).unstack() if known else pd.DataFrame()
 
     def probed(self, config: str, probe: str, seed: int = 0) -> dict[str, Any]:

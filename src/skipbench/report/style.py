@@ -15,6 +15,7 @@ from skipbench.files import write_bytes
 # Okabe and Ito's colours, which colour-blind readers can tell apart, with a darker yellow.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, OLIVE, BLACK, GREY = "#CC79A7", "#56B4E9", "#999933", "#222222", "#888888"
+CYCLE = [BLUE, ORANGE, GREEN, RED, PURPLE, BLACK]
 MARKERS = "os^DvPX*<>ph"
 DASHES = ["-", "--", ":", "-."]
 LOOK = {

@@ -1,45 +1,17 @@
-"""Claims, the checks that test them, and the rules that turn intervals into verdicts."""
+"""The rules that turn intervals into verdicts."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from skipbench.report.intervals import Interval, paired_gap, welch_gap
-from skipbench.report.results import AllResults, Sample
+from skipbench.report.checks import Check
+from skipbench.report.results import Sample
 from skipbench.runs.records import Run
 
 LEAST_SEEDS = 3
 HOLDS, SMALLER, FAILS = "holds", "holds, smaller than published", "fails"
-NOT_SEEN, INCONCLUSIVE, NOT_TESTED = "not seen at this scale", "inconclusive", "not tested"
+CONFOUNDED, INCONCLUSIVE, NOT_TESTED = "confounded", "inconclusive", "not tested"
 REDUCED = "reduced"
-
-
-@dataclass(frozen=True)
-class Check:
-    """One comparison. One that is only `context` is shown with its claim, and does not count."""
-
-    label: str
-    kind: Literal["beats", "matches", "equals"]
-    measured: Interval | None = None
-    published: float | None = None
-    seeds: int = 0
-    runs: list[Run] = field(default_factory=list)
-    obstacle: str = ""
-    context: bool = False
-
-    @property
-    def diverged(self) -> bool:
-        return any(run.status == "diverged" for run in self.runs)
-
-
-@dataclass(frozen=True)
-class Claim:
-    """`margin` is the least gap that matters. A question past the poster has none, and gets no verdict."""
-
-    statement: str
-    test: str
-    margin: float | None
-    checks: Callable[[AllResults], list[Check]]
 
 
 @dataclass(frozen=True)
@@ -49,40 +21,16 @@ class Recipe:
     fidelity: Literal["as published", "assumed recipe"]
     departures: Callable[[dict[str, Any]], dict[str, Any]]
 
-    def fidelity_of(self, runs: list[Run]) -> str:
+    def fidelity_of(self, runs: list[Run], allowed: Collection[str] = ()) -> str:
         if not runs:
             return ""
-        reduced = any(self.departures(r.settings) or r.data.origin != "official" for r in runs)
-        return REDUCED if reduced else self.fidelity
-
-
-def beats(label: str, first: Sample, second: Sample, paired: bool, **more: Any) -> Check:
-    """The gap, first minus second. Pair only where a seed gives both the same weights and batches."""
-    a, b, runs = first.numbers, second.numbers, first.runs + second.runs
-    if paired:
-        a, b = ({seed: side[seed] for seed in sorted(a.keys() & b.keys())} for side in (a, b))
-    if not a or not b or first.diverged or second.diverged:
-        return Check(label, "beats", runs=runs if first.values and second.values else [], **more)
-    gap = (paired_gap if paired else welch_gap)(list(a.values()), list(b.values()))
-    return Check(label, "beats", gap, seeds=min(len(a), len(b)), runs=runs, **more)
-
-
-def positive(label: str, sample: Sample, **more: Any) -> Check:
-    """For a gap that each seed gives by itself."""
-    return Check(label, "beats", sample.interval, seeds=len(sample.values), runs=sample.runs, **more)
-
-
-def matches(label: str, sample: Sample, published: float) -> Check:
-    return Check(label, "matches", sample.interval, published, len(sample.values), sample.runs)
-
-
-def equals(label: str, measured: float, published: float) -> Check:
-    return Check(label, "equals", Interval(measured), published)
+        departs = any(self.departures(run.settings).keys() - set(allowed) for run in runs)
+        return REDUCED if departs or any(run.data.origin != "official" for run in runs) else self.fidelity
 
 
 def why_untested(check: Check) -> str:
-    if check.obstacle:
-        return check.obstacle
+    if reason := check.untestable or Sample({}, check.runs).unlike:
+        return reason
     if check.measured is None and not check.diverged:
         return "not run"
     if any(run.data.origin == "generated" for run in check.runs):
@@ -91,7 +39,28 @@ def why_untested(check: Check) -> str:
 
 
 def judge(check: Check, margin: float, fidelity: str) -> tuple[str, str]:
-    """One check's verdict, and the reason where there is none."""
+    """One check's verdict, with its conditions, and the reason for any but a plain one."""
+    verdict, reason = _judge_gap(check, margin, fidelity)
+    if verdict not in (HOLDS, SMALLER):
+        return verdict, reason
+    outcomes = [(each.label, *condition_outcome(each, check)) for each in check.conditions]
+    if broken := [label for label, outcome, _ in outcomes if outcome == FAILS]:
+        return CONFOUNDED, "; ".join(f"not established: {label}" for label in broken)
+    if unknown := [f"{label}: {why}" for label, outcome, why in outcomes if outcome == NOT_TESTED]:
+        return INCONCLUSIVE, "; ".join(unknown)
+    return verdict, ""
+
+
+def condition_outcome(condition: Check, of: Check) -> tuple[str, str]:
+    """It holds or it does not: a control that leaves the matter open has removed no rival explanation."""
+    if reason := why_untested(condition) or Sample({}, of.runs + condition.runs).unlike:
+        return NOT_TESTED, reason
+    if (gap := condition.measured) is None or gap.low is None:
+        return FAILS, "a run diverged"
+    return HOLDS if (gap.mean >= 0 if condition.kind == "no_worse" else gap.low > 0) else FAILS, ""
+
+
+def _judge_gap(check: Check, margin: float, fidelity: str) -> tuple[str, str]:
     if check.kind == "equals":
         return HOLDS if check.measured and check.measured.mean == check.published else FAILS, ""
     if reason := why_untested(check):
@@ -108,21 +77,27 @@ def judge(check: Check, margin: float, fidelity: str) -> tuple[str, str]:
         return FAILS if low > margin or high < -margin else INCONCLUSIVE, ""
     if low > 0:
         return SMALLER if high < margin else HOLDS, ""
-    if high < margin:
-        return NOT_SEEN if fidelity == REDUCED else FAILS, ""
-    return INCONCLUSIVE, ""
+    return FAILS if high < margin else INCONCLUSIVE, ""
 
 
 def overall(verdicts: list[str]) -> str:
     """A claim holds only if each of its checks does, and one check is enough to fail it."""
-    for verdict in (FAILS, NOT_SEEN):
-        if verdict in verdicts:
-            return verdict
-    if set(verdicts) <= {NOT_TESTED}:
-        return NOT_TESTED
+    tested = set(verdicts) - {NOT_TESTED}
+    if not tested or FAILS in tested:
+        return FAILS if tested else NOT_TESTED
+    if CONFOUNDED in tested and INCONCLUSIVE not in tested:
+        return CONFOUNDED
     if set(verdicts) <= {HOLDS, SMALLER}:
         return SMALLER if SMALLER in verdicts else HOLDS
     return INCONCLUSIVE
+
+
+def spoken(verdict: str, fidelity: str) -> str:
+    """As a person reads it. Reduced runs neither confirm nor refute a poster, so both directions say so."""
+    first, comma, rest = verdict.partition(",")
+    return (
+        f"{first} at this scale{comma}{rest}" if first in (HOLDS, FAILS) and fidelity == REDUCED else verdict
+    )
 
 
 def direction(check: Check) -> tuple[str, str]:
@@ -131,11 +106,6 @@ def direction(check: Check) -> tuple[str, str]:
         return NOT_TESTED, reason
     if check.measured is None or check.measured.low is None or check.measured.high is None:
         return INCONCLUSIVE, "a run diverged"
-    return (
-        "above zero"
-        if check.measured.low > 0
-        else "below zero"
-        if check.measured.high < 0
-        else "may be zero",
-        "",
-    )
+    if check.measured.low > 0:
+        return "above zero", ""
+    return "below zero" if check.measured.high < 0 else "may be zero", ""

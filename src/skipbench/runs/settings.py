@@ -26,9 +26,14 @@ class BaseSettings(Strict):
     FORMERLY: ClassVar[dict[str, Any]] = {}
 
     seeds: int = Field(default=3, ge=1, le=1_000)
+    first_seed: int = Field(default=0, ge=0, le=1_000_000)
+
+    @property
+    def seed_numbers(self) -> range:
+        return range(self.first_seed, self.first_seed + self.seeds)
 
     def for_training(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"seeds", *self.PROBE_ONLY})
+        return self.model_dump(exclude={"seeds", "first_seed", *self.PROBE_ONLY})
 
     def for_probes(self) -> dict[str, Any]:
         return self.model_dump(include=set(self.PROBE_ONLY))
@@ -48,7 +53,7 @@ class BaseSettings(Strict):
     @classmethod
     def changed(cls, stored: dict[str, Any], ignoring: set[str], **usual: Any) -> dict[str, Any]:
         """The stored settings that are not the usual ones, which are the defaults unless given."""
-        usual = cls().for_training() | usual
+        usual, stored = cls().for_training() | usual, cls.FORMERLY | stored
         return {
             key: value for key, value in stored.items() if key not in ignoring and value != usual.get(key)
         }

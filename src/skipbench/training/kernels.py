@@ -8,5 +8,6 @@ def optimizer_options(name: str, device: torch.device) -> dict[str, bool]:
     return {
         "sgd": {"fused": True},
         "adam": {"fused": True, "capturable": off_host},
+        "adamw": {"fused": True, "capturable": off_host},
         "rmsprop": {"foreach": off_host, "capturable": off_host},
     }[name]

@@ -89,6 +89,7 @@ def make_optimizer(name: str, model: nn.Module, device: torch.device, weight_dec
     kinds: dict[str, Callable[..., Optimizer]] = {
         "sgd": partial(torch.optim.SGD, momentum=0.9),
         "adam": torch.optim.Adam,
+        "adamw": torch.optim.AdamW,
         "rmsprop": torch.optim.RMSprop,
     }
     optimizer = kinds[name](model.parameters(), weight_decay=weight_decay, **optimizer_options(name, device))

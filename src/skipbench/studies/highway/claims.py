@@ -1,11 +1,15 @@
 """The slides' eight claims, and three questions that they leave open."""
 
+from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import torch
 
+from skipbench.report.checks import Check, Claim, beats, equals, matches, positive
+from skipbench.report.rates import Families
 from skipbench.report.results import AllResults, Measure, Results, Sample, combine
-from skipbench.report.verdicts import Check, Claim, Recipe, beats, equals, matches, positive
+from skipbench.report.verdicts import Recipe
 from skipbench.studies.highway.model import Design, HighwayVQA
 from skipbench.studies.highway.published import BY_CONFIG, CHALLENGE, DEPTH_TABLE, FEATURES
 from skipbench.studies.highway.settings import Settings
@@ -15,16 +19,31 @@ SUMMARY = (
     "and report that accuracy on VQA rises steeply with their number."
 )
 DEPTH, CONTROLS, ENSEMBLE = "highway_depth", "highway_controls", "highway_ensemble"
+WIDTH = "highway_width"
+DEPTHS = (3, 5, 10)
 COMPARED = {
+    WIDTH: [f"vgg_{layers}" for layers in DEPTHS],
     DEPTH: list(BY_CONFIG),
     CONTROLS: [
         *(f"{fusion}_{layers}" for fusion in ("question", "word") for layers in (1, 3, 10)),
-        *("once_50", "perceptron_50", "question_only"),
+        *("once_50", "perceptron_10", "perceptron_50", "question_only"),
     ],
     ENSEMBLE: [],
 }
-VARIED = {"fusion", "layers", "sees", "encoder", "vectors", "member", "holdout", "train_crops"}
-RECIPE = Recipe("assumed recipe", lambda settings: Settings.changed(settings, VARIED))
+ARCHITECTURE = {"fusion", "layers", "sees", "encoder", "width", "vectors", "member"}
+# No rate carries over from one depth, width or fusion to another.
+FAMILIES = Families(ARCHITECTURE, attrgetter(*sorted(ARCHITECTURE)))
+
+
+def departures(settings: dict[str, Any]) -> dict[str, Any]:
+    """The slides have no `once` stacks, so the bias with which those start departs from nothing."""
+    varied = {*ARCHITECTURE - {"width"}, "holdout", "train_crops"}
+    return Settings.changed(
+        settings, varied | ({"transform_bias"} if settings["fusion"] == "once" else set())
+    )
+
+
+RECIPE = Recipe("assumed recipe", departures)
 
 
 def full_size_parameters(encoder: str, layers: int) -> int:
@@ -41,26 +60,47 @@ def parameter_table(results: AllResults) -> list[Check]:
     ]
 
 
-def gap(results: Results, first: str, second: str, **more: Any) -> Check:
+def gap(everything: AllResults, experiment: str, first: str, second: str, **more: Any) -> Check:
     """Unpaired: networks of different shapes do not share their first weights."""
-    if results.name == DEPTH:
+    results = everything[experiment]
+    more |= FAMILIES.fairness(everything, (results, first), (results, second))
+    if experiment == DEPTH:
         more["published"] = round(BY_CONFIG[first][1] - BY_CONFIG[second][1], 2)
     return beats(f"{first} - {second}", results.final(first), results.final(second), paired=False, **more)
 
 
 def rises_with_depth(results: AllResults) -> list[Check]:
     return [
-        *(gap(results[DEPTH], f"{encoder}_10", f"{encoder}_3") for encoder in FEATURES),
-        *(gap(results[DEPTH], f"{encoder}_3", f"{encoder}_1", context=True) for encoder in FEATURES),
+        *(gap(results, DEPTH, f"{encoder}_10", f"{encoder}_3") for encoder in FEATURES),
+        *(gap(results, DEPTH, f"{encoder}_3", f"{encoder}_1", context=True) for encoder in FEATURES),
     ]
 
 
+def above_guess(results: Results, config: str, guess: str) -> Sample:
+    floor = (results.fact(config, "baselines") or {}).get(guess, 0)
+    return combine([results.final(config)], lambda values: values[0] - floor)
+
+
 def resnet_beats_vgg(results: AllResults) -> list[Check]:
-    resnet, vgg = (
-        combine(results[DEPTH].final(f"{name}_{n}") for n in (3, 5, 10)) for name in ("resnet", "vgg")
-    )
-    published = sum(DEPTH_TABLE["resnet", n][1] - DEPTH_TABLE["vgg", n][1] for n in (3, 5, 10)) / 3
-    return [beats("resnet - vgg", resnet, vgg, paired=False, published=round(published, 2))]
+    sides = [
+        [(results[e], f"{name}_{n}") for n in DEPTHS]
+        for e, name in [(DEPTH, "resnet"), (DEPTH, "vgg"), (WIDTH, "vgg")]
+    ]
+    resnet, vgg, narrow_vgg = (combine(each.final(config) for each, config in side) for side in sides)
+    published = sum(DEPTH_TABLE["resnet", n][1] - DEPTH_TABLE["vgg", n][1] for n in DEPTHS) / len(DEPTHS)
+    control = beats("the gap remains at equal width", resnet, narrow_vgg, paired=False)
+    if len({run.facts["size"] for run in control.runs}) > 1:
+        control = replace(control, untestable="the widths differ")
+    more = FAMILIES.fairness(results, *sides[0], *sides[1]) | {"published": round(published, 2)}
+    return [beats("resnet - vgg", resnet, vgg, paired=False, conditions=[control], **more)]
+
+
+def gates_let_stacks_train(results: AllResults) -> list[Check]:
+    """At a rate that is not its own, the rival may fail for that alone. Its shallower twin shows whether."""
+    check = gap(results, CONTROLS, "once_50", "perceptron_50")
+    learns = above_guess(results[CONTROLS], "perceptron_10", "type_prior")
+    control = positive("10 layers without gates beat the prior at this rate", learns)
+    return [check if check.tuned else replace(check, conditions=[control])]
 
 
 def members(results: Results) -> list[str]:
@@ -109,6 +149,7 @@ CLAIMS = [
         "Thousands of parameters, counted on the full-size modules as the slides count them.",
         0,
         parameter_table,
+        "thousands",
     ),
     Claim("Accuracy rises with depth", "Points of accuracy.", 5, rises_with_depth),
     Claim(
@@ -118,18 +159,20 @@ CLAIMS = [
         lambda results: [
             matches(config, results[DEPTH].final(config), row[1]) for config, row in BY_CONFIG.items()
         ],
+        "%",
     ),
     Claim(
         "ResNet features beat VGG's",
-        "Points of accuracy, averaged over 3, 5 and 10 layers.",
+        "Points of accuracy, averaged over 3, 5 and 10 layers. VGG's networks are twice as wide, so the "
+        "control narrows them.",
         0.7,
         resnet_beats_vgg,
     ),
     Claim(
         "Gates let very deep stacks train",
-        "Points of accuracy at 50 layers, with and without gates.",
+        "Points of accuracy at 50 layers, with and without gates, each at its own best learning rate.",
         2,
-        lambda results: [gap(results[CONTROLS], "once_50", "perceptron_50")],
+        gates_let_stacks_train,
     ),
     Claim("Filtering helps", "Points of accuracy, on the same networks.", 0.5, filtering_helps),
     Claim(
@@ -143,30 +186,29 @@ CLAIMS = [
         "Accuracy on test-standard, in percent.",
         0,
         lambda results: [
-            Check(task, "matches", published=scores["all"], obstacle="needs hidden labels")
+            Check(task, "matches", published=scores["all"], untestable="needs hidden labels")
             for task, scores in CHALLENGE.items()
         ],
+        "%",
     ),
 ]
 
 
 def one_layer(results: AllResults) -> list[Check]:
-    checks = []
-    for name, config in [(DEPTH, "resnet_1"), (DEPTH, "vgg_1"), (CONTROLS, "word_1")]:
-        for baseline in ("always_yes", "type_prior"):
-            floor = (results[name].fact(config, "baselines") or {}).get(baseline, 0)
-            above = combine([results[name].final(config)], lambda values, floor=floor: values[0] - floor)  # type: ignore[misc]
-            checks.append(positive(f"{config} - {baseline}", above))
-    return checks
+    return [
+        positive(f"{config} - {guess}", above_guess(results[name], config, guess))
+        for name, config in [(DEPTH, "resnet_1"), (DEPTH, "vgg_1"), (CONTROLS, "word_1")]
+        for guess in ("always_yes", "type_prior")
+    ]
 
 
 def word_by_word(results: AllResults) -> list[Check]:
     pairs = [(f"{fusion}_{layers}", f"{fusion}_1") for fusion in ("word", "question") for layers in (3, 10)]
-    return [gap(results[CONTROLS], *pair) for pair in pairs]
+    return [gap(results, CONTROLS, *pair) for pair in pairs]
 
 
 def image_use(results: AllResults) -> list[Check]:
-    each, checks = results[CONTROLS], [gap(results[CONTROLS], "question_3", "question_only")]
+    each, checks = results[CONTROLS], [gap(results, CONTROLS, "question_3", "question_only")]
     for config in ("question_1", "question_3", "question_10", "word_3", "word_10"):
         own, shuffled = (variant(each, config, name) for name in ("plain", "shuffled_images"))
         checks.append(beats(f"{config}: own images - shuffled", own, shuffled, paired=True))

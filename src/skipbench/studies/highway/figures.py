@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from skipbench.report import plots, style
+from skipbench.report import plots, style, sweeps
 from skipbench.report.intervals import Interval
 from skipbench.report.results import Results
 from skipbench.report.style import Drawing, line_styles, new_figure
-from skipbench.studies.highway.claims import DEPTH, members, variant
+from skipbench.studies.highway.claims import ARCHITECTURE, DEPTH, members, variant
 from skipbench.studies.highway.published import DEPTH_TABLE, FEATURES
 from skipbench.studies.highway.settings import Settings
 from skipbench.studies.highway.tables import BASELINES, searched, trials
@@ -39,7 +39,7 @@ def family(settings: Settings, results: Results) -> str:
 
 
 def colour(name: str) -> str:
-    return COLOURS.get(name, style.SKY)
+    return COLOURS.get(name.partition(",")[0], style.SKY)
 
 
 def figures(results: Results) -> Iterator[Drawing]:
@@ -56,8 +56,10 @@ def figures(results: Results) -> Iterator[Drawing]:
         results, colours, "Test loss (cross-entropy)", groups if len(groups) > 6 else None
     )
     if not members(results):
-        series = {name: [c for c in families if families[c] == name] for name in families.values()}
-        yield by_depth(results, series)
+        labels = {c: name + sweeps.beyond(results, c, ARCHITECTURE) for c, name in families.items()}
+        series = {name: [c for c in labels if labels[c] == name] for name in labels.values()}
+        if len({settings.layers for settings in results.trained.values()}) > 1:
+            yield by_depth(results, series)
         yield from gate_histograms(results, series)
 
 

@@ -1,6 +1,6 @@
 """What `params.yaml` may say about a highway run. The defaults are the full-scale recipe."""
 
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -23,10 +23,12 @@ class Settings(BaseSettings):
     PROBE_ONLY: ClassVar[frozenset[str]] = frozenset(
         {"filter_share", "ten_crops", "multiple_choice", "distil_epochs"}
     )
+    FORMERLY: ClassVar[dict[str, Any]] = {"width": 1.0}
 
     fusion: Literal["question", "word", "once", "perceptron"] = "question"
     layers: Layers = 3
     sees: Literal["both", "question", "image"] = "both"
+    width: Multiplier = 1.0
     width_scale: Multiplier = 1.0
     lstm_layers: int = Field(2, ge=1, le=16)
     lstm_width: int = Field(512, ge=1, le=8_192)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from skipbench.report import sweeps
 from skipbench.report.results import AllResults, Results
 from skipbench.report.tables import Table, seed_columns
 from skipbench.studies.highway.claims import DEPTH, members, variant
@@ -17,6 +18,7 @@ ENSEMBLE_VARIANTS = {
     "ten_crops": "+ ten crops",
     "distilled": "+ distillation",
 }
+VECTORS = {"glove_50": "50-d GloVe", "glove": "GloVe", "word2vec": "word2vec", "numberbatch": "Numberbatch"}
 TRIALS_SHOWN = 10
 
 
@@ -26,12 +28,7 @@ def trials(results: Results) -> list[str]:
 
 def searched(results: Results) -> list[str]:
     """The settings in which the trials differ."""
-    settings = [results.configs[trial].for_training() for trial in trials(results)]
-    return (
-        [key for key in settings[0] if any(each[key] != settings[0][key] for each in settings)]
-        if settings
-        else []
-    )
+    return sweeps.varying(results, trials(results))
 
 
 def tables(results: Results, everything: AllResults) -> Iterator[Table]:
@@ -44,9 +41,7 @@ def tables(results: Results, everything: AllResults) -> Iterator[Table]:
     vectors = {
         (settings.vector_file, results.fact(c, "vector_coverage")) for c, settings in results.trained.items()
     }
-    covered = ", ".join(
-        f"{name.replace('glove_50', '50-d GloVe only')} ({share:.0f}%)" for name, share in sorted(vectors)
-    )
+    covered = ", ".join(f"{VECTORS[name]} ({share:.0f}%)" for name, share in sorted(vectors))
     method = (
         f"Scored by {results.fact(first, 'metric')}. Word vectors, and the vocabulary they cover: {covered}."
     )
@@ -72,11 +67,19 @@ def tables(results: Results, everything: AllResults) -> Iterator[Table]:
             yield Table("multiple_choice", caption, [*filter(None, rows), _slides("multiple choice")])
 
 
+def _vectors(results: Results, config: str) -> str | None:
+    """Those really used, wherever the configurations ask for more than one kind."""
+    if config not in results.configs or all(each.vectors == "glove" for each in results.configs.values()):
+        return None
+    return VECTORS[results.configs[config].vector_file]
+
+
 def _row(results: Results, config: str) -> dict[str, Any]:
     millions, accuracy = BY_CONFIG.get(config, (None, None)) if results.name == DEPTH else (None, None)
     top_answer = results.final(config, "top_answer_share").interval
     return {
         "Configuration": config,
+        "Word vectors": _vectors(results, config),
         "Parameters": results.fact(config, "parameters"),
         "As the slides count": results.fact(config, "slide_parameters") if results.name == DEPTH else None,
         "Slides' parameters": millions and round(millions * 1e6),
@@ -109,7 +112,13 @@ def _by_type(results: Results, config: str, name: str, label: str) -> dict[str, 
     cells = {column: variant(results, config, name, part).interval for column, part in PARTS.items()}
     seeds = len(variant(results, config, name).values)
     return (
-        {"Configuration": config, "Prediction": label or None, **cells, "Seeds": seeds}
+        {
+            "Configuration": config,
+            "Word vectors": _vectors(results, config),
+            "Prediction": label or None,
+            **cells,
+            "Seeds": seeds,
+        }
         if cells["All"]
         else None
     )

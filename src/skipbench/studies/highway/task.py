@@ -24,7 +24,7 @@ from skipbench.training.task import Batch, Metrics, ModuleTask, count_parameters
 
 def design(settings: Settings, image_size: int, answers: int) -> Design:
     shared: dict[str, Any] = {field.name: getattr(settings, field.name, None) for field in fields(Design)}
-    size = max(1, round(image_size * settings.width_scale))
+    size = max(1, round(image_size * settings.width * settings.width_scale))
     shared.update(image_size=image_size, size=size, answers=answers)
     return Design(**shared)
 

@@ -1,33 +1,56 @@
 """The poster's six claims. It gives no numbers, so the margins are ours."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
+from skipbench.report import sweeps
+from skipbench.report.checks import Check, Claim, beats, positive
+from skipbench.report.rates import Families
 from skipbench.report.results import AllResults, Measure, Results, Sample, combine
-from skipbench.report.verdicts import Check, Claim, Recipe, beats, positive
+from skipbench.report.verdicts import Recipe
 from skipbench.studies.multipath.settings import Settings
 
 SUMMARY = (
     "Tissera, Vithanage, Wijesinghe, Kahatapitiya, Fernando and Rodrigo split a CNN into parallel paths, "
     "joined by gates that depend on the image, and report that this beats widening, deepening and other "
-    "adaptive methods. Every rival here is trained under the same recipe. In a run of few epochs, a gap "
-    "shows which network starts faster under it, and not which would end better: deep ones start slowly, "
-    "and averaging paths shrinks each one's steps."
+    "adaptive methods. Every rival here has the same budget. In a run of few epochs, a gap shows which "
+    "network starts faster, and not which would end better. Averaging paths shrinks each one's steps, so no "
+    "learning rate that they share with a rival is fair to both."
 )
 CNN, CIFAR10 = "multipath_cnn", "multipath_cifar10"
 COMPARED = {
     CIFAR10: [
-        *("resnet56", "resnet110", "resnet20_2", "resnet20_3", "resnet20_4", "resnet32_3"),
+        *(
+            "resnet20",
+            "resnet32",
+            "resnet56",
+            "resnet110",
+            "resnet20_2",
+            "resnet20_3",
+            "resnet20_4",
+            "resnet32_3",
+        ),
         *(f"resnet20_{rival}" for rival in ("wide2", "wide4", "wide2_se")),
         *(f"resnet20_2_{control}" for control in ("stitch", "uniform", "unconnected")),
     ],
-    CNN: ["widecnn", "deepcnn", "basecnn_2", "basecnn_3", "basecnn_wide2_se", "basecnn_2_stitch"],
+    CNN: [
+        "widecnn",
+        "deepcnn",
+        *(f"basecnn{kind}" for kind in ("", "_2", "_3", "_wide2_se", "_2_stitch", "_ensemble")),
+    ],
     "multipath_cifar100": ["resnet20_2"],
     "multipath_gates": ["vgg13_2"],
 }
 LEAST_RIVAL_SIZE = 0.95
-ARCHITECTURE = {"network", "paths", "connection", "squeeze_excitation", "width", "warmup_steps"}
+CONTROLS = {
+    "cross_stitch": "cross-stitch",
+    "uniform": "uniform gates",
+    "none": "no connections",
+    "ensemble": "ensemble",
+}
+ARCHITECTURE = {"network", "paths", "connection", "expander", "squeeze_excitation", "width", "warmup_steps"}
 
 
 def departures(settings: dict[str, Any]) -> dict[str, Any]:
@@ -47,18 +70,67 @@ def departures(settings: dict[str, Any]) -> dict[str, Any]:
 RECIPE = Recipe("assumed recipe", departures)
 
 
-def against(*contests: tuple[str, str, str]) -> Callable[[AllResults], list[Check]]:
-    """Final accuracy, unpaired: networks of different shapes cannot share their first weights."""
+def family(settings: Settings) -> str:
+    if settings.squeeze_excitation:
+        return "squeeze-and-excitation"
+    if settings.paths > 1:
+        return CONTROLS.get(settings.connection, "paths")
+    return "depth" if settings.width == 1 else "width"
 
-    def check(results: Results, ours: str, rival: str) -> Check:
+
+def rate_family(settings: Settings) -> tuple[bool, str, int]:
+    """Averaging divides the gradient by the number of paths, so that number has a rate of its own."""
+    ungated = settings.connection in ("cross_stitch", "uniform", "none")
+    return settings.network.startswith("resnet"), "ungated" if ungated else family(settings), settings.paths
+
+
+FAMILIES = Families(ARCHITECTURE, rate_family)
+
+
+def gap(results: Results, first: str, second: str, measure: Callable[[Results, str], Sample]) -> Check:
+    """Paired where only the connections differ: a seed then gives both the same other weights."""
+    sides = [results.configs.get(config) for config in (first, second)]
+    free = {"connection", "expander", "learning_rate"}
+    paired = all(each and each.connection != "ensemble" for each in sides) and free >= set(
+        sweeps.varying(results, [first, second])
+    )
+    louder = any(
+        each and each.connection in ("cross_stitch", "none") and each.expander == "copy" for each in sides
+    )
+    caveats = ["the control gets the stem's output at a higher gain"] if louder else []
+    return beats(
+        f"{first} - {second}", measure(results, first), measure(results, second), paired, caveats=caveats
+    )
+
+
+def against(*contests: tuple[str, ...]) -> Callable[[AllResults], list[Check]]:
+    """Each names an experiment, our network, its rival, and any network that the rival grew from."""
+
+    def check(everything: AllResults, experiment: str, ours: str, rival: str, *origins: str) -> Check:
+        results = everything[experiment]
+        found, fair = (
+            gap(results, ours, rival, Results.final),
+            FAMILIES.fairness(everything, (results, ours), (results, rival)),
+        )
         sizes = [results.fact(config, "parameters") for config in (ours, rival)]
         too_small = all(sizes) and sizes[1] < LEAST_RIVAL_SIZE * sizes[0]
-        obstacle = f"the rival has under {LEAST_RIVAL_SIZE:.0%} as many parameters" if too_small else ""
-        return beats(
-            f"{ours} - {rival}", results.final(ours), results.final(rival), paired=False, obstacle=obstacle
+        grown = [
+            replace(
+                gap(results, rival, each, Results.final),
+                kind="no_worse",
+                label=f"{rival} is no worse than {each}",
+            )
+            for each in origins
+        ]
+        return replace(
+            found,
+            untestable=f"the rival has under {LEAST_RIVAL_SIZE:.0%} as many parameters" if too_small else "",
+            conditions=grown,
+            tuned=fair["tuned"],
+            caveats=[*fair["caveats"], *found.caveats],
         )
 
-    return lambda results: [check(results[experiment], *pair) for experiment, *pair in contests]
+    return lambda results: [check(results, *contest) for contest in contests]
 
 
 def two_path_networks(results: AllResults) -> list[tuple[Results, str, dict[str, Any]]]:
@@ -92,16 +164,18 @@ def mean_cka(values: dict[str, Any]) -> float | None:
     return None if None in values["cka"] else fmean(values["cka"])
 
 
+def path_cka(results: Results, config: str) -> Sample:
+    return results.probe_sample(config, "path_similarity", mean_cka)
+
+
 def paths_differ(results: AllResults) -> list[Check]:
-    configs = "resnet20_2_unconnected", "resnet20_2"
-    samples = [results[CIFAR10].probe_sample(config, "path_similarity", mean_cka) for config in configs]
-    return [beats(" - ".join(configs), samples[0], samples[1], paired=False)]
+    return [gap(results[CIFAR10], "resnet20_2_unconnected", "resnet20_2", path_cka)]
 
 
 MEASURES: dict[str, Measure] = {
     "lost_when_frozen": lambda results, config, _: lost_when_frozen(results, config),
     "class_share_gain": lambda results, config, _: class_share_gain(results, config),
-    "cka": lambda results, config, _: results.probe_sample(config, "path_similarity", mean_cka),
+    "cka": lambda results, config, _: path_cka(results, config),
 }
 POINTS = "Points of final test accuracy, against a rival with at least 95% as many parameters."
 CLAIMS = [
@@ -110,9 +184,9 @@ CLAIMS = [
         POINTS,
         0.3,
         against(
-            (CIFAR10, "resnet20_2", "resnet20_wide2"),
-            (CIFAR10, "resnet20_4", "resnet20_wide4"),
-            (CNN, "basecnn_3", "widecnn"),
+            (CIFAR10, "resnet20_2", "resnet20_wide2", "resnet20"),
+            (CIFAR10, "resnet20_4", "resnet20_wide4", "resnet20"),
+            (CNN, "basecnn_3", "widecnn", "basecnn"),
         ),
     ),
     Claim(
@@ -131,9 +205,9 @@ CLAIMS = [
         POINTS,
         0.3,
         against(
-            (CIFAR10, "resnet20_3", "resnet56"),
-            (CIFAR10, "resnet32_3", "resnet110"),
-            (CNN, "basecnn_3", "deepcnn"),
+            (CIFAR10, "resnet20_3", "resnet56", "resnet20"),
+            (CIFAR10, "resnet32_3", "resnet110", "resnet32"),
+            (CNN, "basecnn_3", "deepcnn", "basecnn"),
         ),
     ),
     Claim(
@@ -147,12 +221,14 @@ CLAIMS = [
         "The share of the gates' variance between classes: the last cross-connection minus the first.",
         0.05,
         above_zero(class_share_gain),
+        "share of variance",
     ),
     Claim(
         "Connected paths learn distinct features",
-        "Linear CKA between the two paths' activations, averaged over the stages.",
+        "Linear CKA, a measure of likeness, between the two paths' activations, averaged over the stages.",
         0.05,
         paths_differ,
+        "CKA, 0 to 1",
     ),
 ]
 QUESTIONS = [
@@ -163,5 +239,11 @@ QUESTIONS = [
         against(
             (CIFAR10, "resnet20_2", "resnet20_2_uniform"), (CIFAR10, "resnet20_2", "resnet20_2_unconnected")
         ),
-    )
+    ),
+    Claim(
+        "Do three paths beat an ensemble of three networks?",
+        "Points of final test accuracy.",
+        None,
+        against((CNN, "basecnn_3", "basecnn_ensemble")),
+    ),
 ]

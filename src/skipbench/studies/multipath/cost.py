@@ -20,7 +20,8 @@ OFFICIAL = {
 def cost(settings: Settings, train: int | None) -> Cost:
     images, all_classes = OFFICIAL[settings.dataset]
     classes = settings.classes or all_classes
-    train = train or min(images * classes // all_classes, settings.train_images or images)
+    train = train or min(images * classes // all_classes, settings.images_taken or images)
+    train -= round(settings.holdout * train)
     with torch.device("meta"):
         model = build_model(settings, classes)
         size = measure(model, torch.empty(1, 3, settings.crop, settings.crop))

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from skipbench.report import plots, style
+from skipbench.report import plots, style, sweeps
 from skipbench.report.results import Results
 from skipbench.report.style import Drawing, line_styles, new_figure
-from skipbench.studies.multipath.settings import Settings
+from skipbench.studies.multipath.claims import ARCHITECTURE, family
 from skipbench.studies.multipath.tables import error
 
 COLOURS = {
@@ -22,26 +22,12 @@ COLOURS = {
     "no connections": style.PURPLE,
     "ensemble": style.OLIVE,
 }
-CONTROLS = {
-    "cross_stitch": "cross-stitch",
-    "uniform": "uniform gates",
-    "none": "no connections",
-    "ensemble": "ensemble",
-}
 SIZES = {
     "parameters": "Parameters",
     "multiply_adds": "Multiply-adds per image",
     "depth": "Layers along one path",
 }
 PATH_COLOURS = [style.BLUE, style.ORANGE, style.GREEN, style.PURPLE]
-
-
-def family(settings: Settings) -> str:
-    if settings.squeeze_excitation:
-        return "squeeze-and-excitation"
-    if settings.paths > 1:
-        return CONTROLS.get(settings.connection, "paths")
-    return "depth" if settings.width == 1 else "width"
 
 
 def figures(results: Results) -> Iterator[Drawing]:
@@ -52,7 +38,7 @@ def figures(results: Results) -> Iterator[Drawing]:
     yield plots.convergence(
         results, colours, "Test loss (cross-entropy)", groups if len(groups) > 6 else None
     )
-    if len(families) > 1:
+    if sum(any(config in families for config in each) for each in sweeps.groups(results, ARCHITECTURE)) > 1:
         yield error_by_size(results, families)
     for config in families:
         if histograms := results.probed(config, "gate_histograms"):
@@ -63,12 +49,21 @@ def figures(results: Results) -> Iterator[Drawing]:
 
 def error_by_size(results: Results, families: dict[str, str]) -> Drawing:
     """Lines of more paths and of more width start at the plain network that they grow from."""
-    lines: dict[tuple[str, str], list[str]] = {}
+    lines: dict[tuple[str, str, str], list[str]] = {}
     for config, name in families.items():
         network = results.configs[config].network if name in ("paths", "width") else ""
         plain = [c for c in families if families[c] == "depth" and results.configs[c].network == network]
-        lines.setdefault((name, network), plain[:1]).append(config)
-    labels = {key: f"{key[0]}, from {key[1]}" if key[1] else key[0] for key in lines}
+        lines.setdefault((name, network, sweeps.beyond(results, config, ARCHITECTURE)), plain[:1]).append(
+            config
+        )
+    labels = {}
+    for (name, network, more), configs in lines.items():
+        # One plain network is no family of depths.
+        alone = name == "depth" and len(configs) == 1
+        start = (
+            f"{name}, from {network}" if network else results.configs[configs[0]].network if alone else name
+        )
+        labels[name, network, more] = start + more
     styles = line_styles({labels[key]: COLOURS[key[0]] for key in lines})
     figure, grid = new_figure(1, 3, (11.5, 3.8), sharey=True)
     for axes, (fact, label) in zip(grid[0], SIZES.items(), strict=True):

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from skipbench.data.splits import about
+from skipbench.data.splits import about, cap
+from skipbench.errors import UserError
 from skipbench.studies.multipath.settings import Settings
 from skipbench.training.batches import Rows
 
@@ -24,6 +25,15 @@ class Images:
         self.labels = {
             s: torch.from_numpy(np.load(folder / f"{s}_labels.npy")).to(device) for s in self.pixels
         }
+        held = cap(len(self.pixels["train"]), round(settings.holdout * len(self.pixels["train"])))
+        if settings.holdout and not len(held):
+            raise UserError(
+                f"holdout: {settings.holdout} of {len(self.pixels['train'])} training images is none"
+            )
+        rows = {"train": np.delete(np.arange(len(self.pixels["train"])), held), "holdout": held}
+        # Each side's rows. The held-out ones lie among the training images.
+        self.rows = {side: torch.from_numpy(each) for side, each in rows.items()}
+        self.rows["test"] = torch.arange(len(self.pixels["test"]))
         colours = CIFAR_COLOURS if settings.is_cifar else IMAGENET_COLOURS
         self.mean, self.deviation = 255 * torch.tensor(colours).to(device)
 
@@ -45,10 +55,8 @@ class Images:
 
     def in_order(self, split: str) -> Iterator[Tensor]:
         """A split's uncropped pixels, a batch at a time."""
-        for indices in torch.arange(len(self.pixels[split]), device=self.device).split(
-            self.settings.batch_size
-        ):
-            yield self.pixels[split][indices]
+        pixels = self.pixels["test" if split == "test" else "train"]
+        return (pixels[rows] for rows in self.rows[split].to(self.device).split(self.settings.batch_size))
 
     def test_batches(self, split: str = "test") -> Iterator[Tensor]:
         return (self.normalise(self.centre(pixels)) for pixels in self.in_order(split))

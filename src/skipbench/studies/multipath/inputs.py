@@ -21,7 +21,7 @@ def locate(settings: Settings, workspace: Workspace) -> dict[str, Source]:
 def preparations(
     settings: Settings, sources: dict[str, Source], workspace: Workspace, device: str
 ) -> dict[str, Preparation]:
-    data, limits = sources["data"], (settings.train_images, settings.test_images)
+    data, limits = sources["data"], (settings.images_taken, settings.test_images)
     if settings.is_cifar:
         return {"data": Preparation(workspace.data, cifar_arrays, data, *limits)}
     return {"data": Preparation(workspace.data, folder_arrays, data, settings.stored_size, *limits)}

@@ -120,13 +120,22 @@ def build(
     width: float = 1.0,
     squeeze_excitation: bool = False,
     image_size: int = 32,
+    expander: str = "copy",
 ) -> MultiPath:
-    """`build("resnet20", 10, paths=2)` is the poster's ResNet20-2. Only plain CNNs read `image_size`."""
+    """`build("resnet20", 10, paths=2)` is the poster's ResNet20-2. Only plain CNNs read `image_size`.
+
+    With the `split` expander the paths share the stem's output equally, as they do under gates.
+    """
     if network not in NETWORKS or connection not in CONNECTIONS:
         raise ValueError(f"the networks are {', '.join(NETWORKS)}; the connections {', '.join(CONNECTIONS)}")
     stem, stages = NETWORKS[network](Options(classes, image_size, width, squeeze_excitation))
+
+    def connect(channels: int, inputs: int, outputs: int) -> nn.Module:
+        splits = inputs == 1 and expander == "split"
+        return (uniform if splits else CONNECTIONS[connection])(channels, inputs, outputs)
+
     if connection != "ensemble":
-        return MultiPath(stem, stages, paths, CONNECTIONS[connection])
+        return MultiPath(stem, stages, paths, connect)
     # An ensemble's members share nothing, not even the stem.
     member = Stage(lambda: nn.Sequential(stem.build(), *(stage.build() for stage in stages)), classes)
     return Ensemble(Stage(nn.Identity, 3), [member], paths, unconnected)

@@ -1,6 +1,6 @@
 """What `params.yaml` may say about a multi-path run. The defaults are the CIFAR recipe."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -15,10 +15,17 @@ LEAST_IMAGE_SIZE = 32
 
 class Settings(BaseSettings):
     PROBE_ONLY: ClassVar[frozenset[str]] = frozenset({"gate_figures", "routing_images"})
+    FORMERLY: ClassVar[dict[str, Any]] = {
+        "expander": "copy",
+        "holdout": 0.0,
+        "optimizer": "sgd",
+        "schedule": "steps",
+    }
 
     network: Network = "resnet20"
     paths: int = Field(1, ge=1, le=16)
     connection: Literal["gated", "cross_stitch", "uniform", "none", "ensemble"] = "gated"
+    expander: Literal["copy", "split"] = "copy"
     squeeze_excitation: bool = False
     width: Multiplier = 1.0
     width_scale: Multiplier = 1.0
@@ -28,10 +35,13 @@ class Settings(BaseSettings):
     image_size: int = Field(224, ge=LEAST_IMAGE_SIZE, le=1024)
     train_images: Count | None = None
     test_images: Count | None = None
+    holdout: float = Field(0.0, ge=0, le=0.5)
 
     epochs: Epochs = 350
     batch_size: BatchSize = 128
+    optimizer: Literal["sgd", "adam", "adamw", "rmsprop"] = "sgd"
     learning_rate: Rate = 0.1
+    schedule: Literal["steps", "linear", "cosine"] = "steps"
     weight_decay: Share = 1e-4
     decay_at: list[Share] = Field([0.4286, 0.7143], max_length=100)
     warmup_steps: int = Field(0, ge=0, le=1_000_000)
@@ -53,6 +63,11 @@ class Settings(BaseSettings):
         """224 is cut from 256."""
         return 32 if self.is_cifar else round(self.image_size * 8 / 7)
 
+    @property
+    def images_taken(self) -> int | None:
+        """Held-out images come on top of `train_images`, so that they leave the budget as it is."""
+        return self.train_images and round(self.train_images / (1 - self.holdout))
+
     def selection(self) -> str:
         return f"{self.classes} classes" if self.classes else ""
 
@@ -64,6 +79,8 @@ class Settings(BaseSettings):
             raise ValueError(f"image_size cannot change: {self.dataset} is always 32 pixels a side")
         if self.paths == 1 and self.connection != "gated":
             raise ValueError(f"connection: {self.connection} needs paths of 2 or more")
+        if self.expander == "split" and self.connection not in ("cross_stitch", "none"):
+            raise ValueError("expander: split is for the connections cross_stitch and none")
         if self.width * self.width_scale > 16:
             raise ValueError("width times width_scale must be at most 16")
         if self.routing_images and not self.gate_figures:

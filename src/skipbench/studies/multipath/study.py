@@ -22,6 +22,7 @@ STUDY = Study(
     measures=claims.MEASURES,
     tables=tables,
     figures=figures,
+    architecture=claims.ARCHITECTURE,
     cost=cost.cost,
     stand_in=cost.stand_in,
     accelerate=accelerate,

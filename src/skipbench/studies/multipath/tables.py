@@ -6,7 +6,7 @@ from typing import Any
 from skipbench.report.intervals import Interval
 from skipbench.report.results import AllResults, Results, Sample, combine
 from skipbench.report.tables import Table, seed_columns
-from skipbench.studies.multipath.claims import mean_cka
+from skipbench.studies.multipath.claims import path_cka
 
 
 def error(accuracy: Sample) -> Interval | None:
@@ -20,7 +20,8 @@ def tables(results: Results, everything: AllResults) -> Iterator[Table]:
     if rows := [row for config in results.trained if (row := _gates(results, config))]:
         caption = (
             "Spread is the gates' standard deviation over the test images, at each connection "
-            "from the expander (0) on. Class share is the part of their variance that lies between classes."
+            "from the expander (0) on. Class share is the part of their variance that lies between classes. "
+            "Gates, shares and CKA all run from 0 to 1."
         )
         yield Table("gates", caption, rows)
 
@@ -32,12 +33,12 @@ def _errors(results: Results, config: str) -> dict[str, Any]:
         "Parameters": results.fact(config, "parameters"),
         "Multiply-adds (M)": results.fact(config, "multiply_adds") / 1e6,
         "Layers": results.fact(config, "depth"),
-        "Top-1 error": error(results.final(config)),
-        "Top-5 error": error(results.final(config, "top5")) if many_classes else None,
-        "Top-1 error, ten crops": error(
+        "Top-1 error (%)": error(results.final(config)),
+        "Top-5 error (%)": error(results.final(config, "top5")) if many_classes else None,
+        "Top-1 error, ten crops (%)": error(
             results.probe_sample(config, "ten_crops", lambda values: values["accuracy"])
         ),
-        "Top-5 error, ten crops": error(
+        "Top-5 error, ten crops (%)": error(
             results.probe_sample(config, "ten_crops", lambda values: values["top5"])
         ),
         **seed_columns(results, config),
@@ -59,6 +60,6 @@ def _gates(results: Results, config: str) -> dict[str, Any] | None:
         "Spread": ", ".join(f"{spread.mean:.3f}" for spread in spreads if spread) or None,
         "Class share, first": statistic("class_share", 1).interval,
         "Class share, last": statistic("class_share", -1).interval,
-        "CKA of the paths": results.probe_sample(config, "path_similarity", mean_cka).interval,
+        "CKA of the paths": path_cka(results, config).interval,
     }
     return {"Configuration": config, **row} if any(row.values()) else None

@@ -1,4 +1,4 @@
-"""Trains one multi-path network, or one of its rivals, to classify images with SGD."""
+"""Trains one multi-path network, or one of its rivals, to classify images."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,16 +18,27 @@ from skipbench.training.seeds import generator, seeded
 from skipbench.training.task import Batch, Metrics, ModuleTask, count_parameters, make_optimizer
 
 CIFAR_SHIFT = 4
+WARMING_SHARE = 0.1
 
 
 def build_model(settings: Settings, classes: int) -> MultiPath:
     shape = settings.paths, settings.connection, settings.width * settings.width_scale
-    return networks.build(settings.network, classes, *shape, settings.squeeze_excitation, settings.crop)
+    return networks.build(
+        settings.network, classes, *shape, settings.squeeze_excitation, settings.crop, settings.expander
+    )
 
 
 def learning_rates(settings: Settings, steps_per_epoch: int) -> Tensor:
-    """The rate at each step of the run: a tenth during the warm-up, and a tenth again at each decay."""
+    """The rate at each step of the run."""
     steps = settings.epochs * steps_per_epoch
+    if settings.schedule != "steps":
+        # At the middle of each step, so that neither the first nor the last has a rate of zero.
+        done = (torch.arange(steps).double() + 0.5) / steps
+        left = (1 - done) / (1 - WARMING_SHARE)
+        falling = left if settings.schedule == "linear" else (1 - torch.cos(torch.pi * left)) / 2
+        return (
+            settings.learning_rate * torch.where(done < WARMING_SHARE, done / WARMING_SHARE, falling)
+        ).float()
     rates = torch.full((steps,), settings.learning_rate, dtype=torch.float64)
     for share in settings.decay_at:
         rates[round(share * steps) :] /= 10
@@ -52,7 +63,7 @@ class MultiPathTask(ModuleTask):
     ) -> None:
         self.settings, self.seeds, self.device = settings, seeds, device
         self.images = Images(settings, inputs["data"], device)
-        count = len(self.images.labels["train"])
+        count = len(self.images.rows["train"])
         if count < settings.batch_size:
             raise UserError(
                 f"batch_size is {settings.batch_size}, but there are only {count} training images"
@@ -62,12 +73,13 @@ class MultiPathTask(ModuleTask):
         self.padding = CIFAR_SHIFT if settings.is_cifar else 0
         with seeded(*seeds, "weights"):
             self.model = build_model(settings, len(self.images.classes)).to(device)
-        self.optimizer = make_optimizer("sgd", self.model, device, settings.weight_decay)
+        self.optimizer = make_optimizer(settings.optimizer, self.model, device, settings.weight_decay)
 
     def batches(self, epoch: int) -> Iterator[Batch]:
         self.model.train()
         pixels, labels, (seed,) = self.images.pixels["train"], self.images.labels["train"], self.seeds
-        order = shuffled(len(pixels), self.settings.batch_size, generator(seed, "order", epoch))
+        rows = self.images.rows["train"]
+        order = rows[shuffled(len(rows), self.settings.batch_size, generator(seed, "order", epoch))]
         augmentation = generator(seed, "augmentation", epoch)
         slack = pixels.shape[1] + 2 * self.padding - self.settings.crop
         corners = torch.randint(slack + 1, (*order.shape, 2), generator=augmentation)
@@ -90,9 +102,15 @@ class MultiPathTask(ModuleTask):
     @torch.no_grad()
     def finish_epoch(self, epoch: int) -> list[Metrics]:
         self.model.eval()
-        logits = torch.cat([self.model(batch) for batch in self.images.test_batches()])
-        labels = self.images.labels["test"]
-        return [{"loss": cross_entropy(logits, labels).item(), **accuracies(logits, labels)}]
+        logits, labels = self._logits("test"), self.images.labels["test"]
+        metrics = {"loss": cross_entropy(logits, labels).item(), **accuracies(logits, labels)}
+        if self.settings.holdout:
+            held = self.images.labels["train"][self.images.rows["holdout"]]
+            metrics["holdout_accuracy"] = accuracies(self._logits("holdout"), held)["accuracy"]
+        return [metrics]
+
+    def _logits(self, side: str) -> Tensor:
+        return torch.cat([self.model(batch) for batch in self.images.test_batches(side)])
 
     def facts(self) -> Metrics:
         size = measure(self.model, next(self.images.test_batches())[:1])

@@ -1,12 +1,14 @@
-"""The poster's six claims, and three questions that it leaves open."""
+"""The poster's six claims, and four questions that it leaves open."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from skipbench.report.checks import Check, Claim, beats, matches, positive
 from skipbench.report.results import AllResults, Measure, Results, Sample, combine
-from skipbench.report.verdicts import Check, Claim, Recipe, beats, matches, positive
-from skipbench.studies.trophic.convergence import early, epochs_to_threshold, gradient_ratio
+from skipbench.report.verdicts import Recipe
+from skipbench.studies.trophic.convergence import early, epochs_to_threshold, gradient_ratio, threshold
 from skipbench.studies.trophic.published import POSTER
 from skipbench.studies.trophic.settings import Settings
 
@@ -15,7 +17,11 @@ SUMMARY = (
     "skips as it trains on EMNIST, and report that it converges faster."
 )
 MAIN, START, CONTROLS = "trophic_connectivity", "trophic_start", "trophic_controls"
+REWIRING, EXACT = "trophic_rewiring", "trophic_exact"
+ARCHITECTURE = {"connectivity", "period", "hidden_layers", "width", "start", "rewire"}
 COMPARED = {
+    REWIRING: ["maxdist2_active", "all_to_all_active"],
+    EXACT: ["plain", "maxdist1", "maxdist2", "all_to_all"],
     MAIN: ["plain", "resnetx", "maxdist1", "maxdist2", "all_to_all"],
     START: ["coherent_start", "identity_start", "identity_fixed", "erdos_renyi"],
     CONTROLS: [
@@ -32,7 +38,8 @@ MEASURES: dict[str, Measure] = {
 
 def departures(settings: dict[str, Any]) -> dict[str, Any]:
     fixed_identity = settings["start"] == "identity" and settings["rewire"] == "never"
-    return Settings.changed(settings, {"connectivity", "start", *(["rewire"] if fixed_identity else [])})
+    varied = {"connectivity", "start", *(["rewire"] if fixed_identity else [])}
+    return Settings.changed(settings, varied, backward="author")
 
 
 RECIPE = Recipe("as published", departures)
@@ -47,22 +54,29 @@ def gap(
 
 
 def harder_to_search(results: AllResults) -> list[Check]:
-    return [
-        gap(results[MAIN], "maxdist2", "all_to_all", published=2.0),
-        gap(results[CONTROLS], "maxdist2", "all_to_all_active", context=True),
-    ]
+    """The control counts only under the same backward pass as the gap itself."""
+    main = gap(results[MAIN], "maxdist2", "all_to_all", published=2.0)
+    label = "the gap remains when both move equally many weights"
+    for name in (REWIRING, CONTROLS):
+        control = gap(results[name], "maxdist2_active", "all_to_all_active")
+        passes = {(Settings.FORMERLY | run.settings)["backward"] for run in main.runs + control.runs}
+        if control.runs and len(passes) == 1:
+            return [replace(main, conditions=[replace(control, label=label)])]
+    return [replace(main, conditions=[Check(label, "beats")])]
 
 
 def gains_an_epoch(results: AllResults) -> list[Check]:
     epochs = partial(epochs_to_threshold, everything=results)
-    return [gap(results[START], "coherent_start", "identity_start", epochs, published=0.9)]
+    check = gap(results[START], "coherent_start", "identity_start", epochs, published=0.9)
+    if results[START].runs and threshold(results, results[START].runs) is None:
+        return [replace(check, untestable="the threshold needs the plain network on the same data")]
+    return [check]
 
 
 def keeps_gradients(results: AllResults) -> list[Check]:
-    return [
-        gap(results[MAIN], "maxdist2", "plain", gradient_ratio),
-        positive("plain's own", gradient_ratio(results[MAIN], "plain"), context=True),
-    ]
+    below_zero = combine([gradient_ratio(results[MAIN], "plain")], lambda values: -values[0])
+    vanish = positive("the plain network's gradients shrink towards its input", below_zero)
+    return [gap(results[MAIN], "maxdist2", "plain", gradient_ratio, conditions=[vanish])]
 
 
 def final_accuracies(results: AllResults) -> list[Check]:
@@ -88,7 +102,8 @@ CLAIMS = [
     ),
     Claim(
         "All-to-all is harder to search",
-        "Points of early accuracy. The control moves as few weights at a time as the other networks do.",
+        "Points of early accuracy. The poster moves five times as many of all-to-all's weights at a time, "
+        "so the control moves equally many of each.",
         1.0,
         harder_to_search,
     ),
@@ -97,15 +112,17 @@ CLAIMS = [
         "Epochs to reach the plain network's final accuracy.",
         0.45,
         gains_an_epoch,
+        "epochs",
     ),
     Claim(
         "Short routes keep gradients from vanishing",
         "log10 of the first layer's gradient norm over the last's, in epoch 2. "
-        "Where a network's own value is not below zero, its gradients do not vanish in the first place.",
+        "The plain network's must be below zero, or it has nothing to cure; that row gives minus it.",
         0.3,
         keeps_gradients,
+        "log10 of a ratio",
     ),
-    Claim("The final accuracies are as published", "Test accuracy in percent.", 1.0, final_accuracies),
+    Claim("The final accuracies are as published", "Test accuracy in percent.", 1.0, final_accuracies, "%"),
 ]
 
 
@@ -154,7 +171,31 @@ def deep_or_shallow(results: AllResults) -> list[Check]:
     ]
 
 
+def exact_gradients(results: AllResults) -> list[Check]:
+    def lead(name: str, first: str, second: str) -> Sample:
+        return combine([early(results[name], first), early(results[name], second)], lambda x: x[0] - x[1])
+
+    passes = [{each.backward for each in results[name].trained.values()} for name in (EXACT, MAIN)]
+    if passes != [{"exact"}, {"author"}]:
+        return []
+    checks = [
+        beats("plain: exact - author's", early(results[EXACT], "plain"), early(results[MAIN], "plain"), True)
+    ]
+    for first, second in [("maxdist1", "plain"), ("maxdist2", "plain"), ("maxdist2", "all_to_all")]:
+        exact, authors = (lead(name, first, second) for name in (EXACT, MAIN))
+        checks.append(positive(f"{first} - {second}, exact", exact))
+        checks.append(beats(f"{first} - {second}: exact - author's", exact, authors, paired=True))
+    return checks
+
+
 QUESTIONS = [
+    Claim(
+        "What changes with exact gradients?",
+        "Points of early accuracy. The author's code updates each layer's weights before it passes the error "
+        "down through them, which is not the true gradient.",
+        None,
+        exact_gradients,
+    ),
     Claim(
         "Is all-to-all slow because it is harder to search, or because most of its weights move at once?",
         "Points of early accuracy. The first gap is the cost of moving so many. The other two are the "
@@ -167,6 +208,7 @@ QUESTIONS = [
         "Each seed's rank correlation of early accuracy with early incoherence, over networks of equal size.",
         None,
         speed_by_incoherence,
+        "rank correlation",
     ),
     Claim(
         "Is any 20-layer network better than a shallow one with as many weights?",

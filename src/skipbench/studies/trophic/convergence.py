@@ -15,10 +15,10 @@ def early(results: Results, config: str, metric: str = "accuracy") -> Sample:
     return results.sample(config, epochs.mean(skipna=False))
 
 
-def threshold(results: AllResults) -> float | None:
-    """The plain network's own final accuracy: the poster's 74% is out of reach on less data."""
-    final = results["trophic_connectivity"].final("plain").interval
-    return final.mean if final else None
+def threshold(everything: AllResults, runs: list[Run]) -> float | None:
+    """The plain network's final accuracy on the data of `runs`. The poster's 74% is out of reach on less."""
+    plain = everything["trophic_connectivity"].final("plain")
+    return plain.interval.mean if plain.interval and not Sample({}, plain.runs + runs).unlike else None
 
 
 def epochs_to_reach(accuracies: Sequence[float], target: float) -> float:
@@ -34,7 +34,10 @@ def epochs_to_reach(accuracies: Sequence[float], target: float) -> float:
 
 
 def epochs_to_threshold(results: Results, config: str, everything: AllResults) -> Sample:
-    target, curves = threshold(everything), results.by_epoch(config).dropna(axis="columns")
+    target, curves = (
+        threshold(everything, results.of(config)),
+        results.by_epoch(config).dropna(axis="columns"),
+    )
     seeds = [] if target is None else curves.columns.tolist()
     return results.sample(config, {int(n): epochs_to_reach(curves[n].tolist(), target or 0) for n in seeds})
 

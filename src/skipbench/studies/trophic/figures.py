@@ -41,9 +41,10 @@ def figures(results: Results) -> Iterator[Drawing]:
     else:
         groups = {config: settings.connectivity for config, settings in results.trained.items()}
         yield plots.convergence(results, colours(results), LOSS, groups)
-        yield by_size(results, "depth")
-        yield by_size(results, "weights")
-        if like_for_like(results):
+        if len({settings.hidden_layers for settings in results.trained.values()}) > 1:
+            yield by_size(results, "depth")
+            yield by_size(results, "weights")
+        if len(like_for_like(results)) > 1:
             yield speed_against_incoherence(results)
 
 

@@ -9,18 +9,18 @@ from skipbench.studies.trophic.published import POSTER
 
 
 def tables(results: Results, everything: AllResults) -> Iterator[Table]:
-    target = threshold(everything)
+    target = threshold(everything, results.runs)
     rows = [
         {
             "Configuration": config,
             "Weights": results.fact(config, "parameters"),
-            "First moved": results.fact(config, "first_moved"),
+            "Weights first moved": results.fact(config, "first_moved"),
             "Early accuracy (%)": early(results, config).interval,
             "Final accuracy (%)": results.final(config).interval,
             "Poster (%)": POSTER[config][3] if POSTER.get(config, [""])[0] == results.name else None,
             "Epochs to threshold": epochs_to_threshold(results, config, everything).interval,
-            "q": results.final(config, "q").interval,
-            "F0": results.final(config, "f0").interval,
+            "q (levels)": results.final(config, "q").interval,
+            "F0 (0 to 1)": results.final(config, "f0").interval,
             **seed_columns(results, config),
         }
         for config in results.trained
