@@ -35,6 +35,6 @@ benchmark: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --constraint constraints.txt --editable ".[dvc,cluster,dev]"
+	.venv/bin/pip install --constraint constraints.txt --editable ".[dvc,cluster,tensorboard,dev]"
 	-git config merge.generated.driver true
 	touch $@

@@ -11,7 +11,7 @@ EXAMPLES = [
     pytest.param(code, id=f"{page.stem}-{number}")
     for page in PAGES
     for number, code in enumerate(re.findall(r"(?s)```python\n(.*?)```", page.read_text()))
-    if "from skipbench" in code
+    if "from skipbench" in code and page.stem != "own-work"  # That page has a test of its own.
 ]
 
 

@@ -120,6 +120,56 @@ def verify(
 
 @app.command()
 @plain_errors()
+def compare(
+    first: Annotated[str, typer.Argument(help="EXPERIMENT/CONFIG, or an earlier commit.")],
+    second: Annotated[
+        str | None, typer.Argument(help="Its rival; or a later commit, if not the present.")
+    ] = None,
+    metric: Annotated[
+        str, typer.Option(help="accuracy, loss, train_loss, or a key of metrics.json.")
+    ] = "accuracy",
+    margin: Annotated[
+        float | None, typer.Option(min=1e-12, help="The least gap that matters; 0.3 points.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    overrides: Overrides = None,
+) -> None:
+    """Say whether one configuration beats another, or which changes since a commit are more than noise."""
+    from skipbench.pipeline import comparison
+    from skipbench.pipeline.params import OwnClaim
+    from skipbench.pipeline.report import gather
+
+    standing = _standing(overrides)
+    project, params = standing.project, standing.project.params
+    if second and any(name.partition("/")[0] in params.written for name in (first, second)):
+        claim = params.checked(OwnClaim(first=first, second=second, metric=metric, margin=margin))
+        print(comparison.describe(comparison.judge_own(claim, params, gather(standing)), as_json))
+    else:
+        old = comparison.at_commit(project, first)
+        new = comparison.at_commit(project, second) if second else gather(standing)
+        print(comparison.describe_changes(comparison.changes(params, old, new, metric), as_json))
+
+
+@app.command()
+@plain_errors()
+def predict(
+    name: Annotated[str, typer.Argument(help="EXPERIMENT/CONFIG.")],
+    images: Annotated[list[Path], typer.Argument(help="Image files, IDX files or CIFAR batches.")],
+    question: Annotated[str | None, typer.Option(help="What to ask a highway network.")] = None,
+    seed: Annotated[int | None, typer.Option(help="By default the first.")] = None,
+    overrides: Overrides = None,
+) -> None:
+    """Print a trained network's likeliest label for each image, as CSV."""
+    from skipbench.pipeline.library import load
+    from skipbench.pipeline.project import open_project
+    from skipbench.report.tables import to_csv
+
+    found = load(open_project(overrides or ()), name, seed).predict(images, question)
+    print(to_csv([{str(k): v for k, v in row.items()} for row in found.to_dict("records")]), end="")
+
+
+@app.command()
+@plain_errors()
 def store(overrides: Overrides = None) -> None:
     """List the stored runs, probes and prepared data."""
     from skipbench.pipeline.housekeeping import show

@@ -22,12 +22,13 @@ class Progress:
             bars.BarColumn(),
             bars.TaskProgressColumn(),
             bars.TimeRemainingColumn(),
+            bars.TextColumn("{task.fields[note]}", markup=False),
             console=Console(),
             speed_estimate_period=3600,
             transient=True,
             disable=not sys.stdout.isatty(),
         )
-        self.overall = self.bars.add_task(title, total=jobs)
+        self.overall = self.bars.add_task(title, total=jobs, note="")
         self.running: dict[str, bars.Task] = {}
         self.started: dict[str, float] = {}
         self.last_line = time.monotonic()
@@ -42,15 +43,15 @@ class Progress:
             self.bars.stop()
 
     def start(self, label: str) -> None:
-        self.bars.add_task(f"  {label}", total=1)
+        self.bars.add_task(f"  {label}", total=1, note="")
         self.running[label], self.started[label] = self.bars.tasks[-1], time.monotonic()
 
-    def update(self, label: str, share: float) -> None:
+    def update(self, label: str, share: float, note: str = "") -> None:
         task = self.running[label]
         # The first report says where a resumed run starts, which is no measure of speed.
         if not task.completed:
-            self.bars.reset(task.id, completed=share)  # type: ignore[arg-type]
-        self.bars.update(task.id, completed=share)
+            self.bars.reset(task.id, completed=share, note=note)  # type: ignore[arg-type]
+        self.bars.update(task.id, completed=share, note=note)
         self.bars.update(
             self.overall, completed=self.finished + sum(t.completed for t in self.running.values())
         )
@@ -58,7 +59,8 @@ class Progress:
             self.last_line = time.monotonic()
             for name, task in self.running.items():
                 left = duration(task.time_remaining) if task.time_remaining is not None else "unknown time"
-                print(f"  {name}: {task.percentage:.0f}%, {left} left", flush=True)
+                parts = f"  {name}: {task.percentage:.0f}%", f"{left} left", task.fields["note"]
+                print(", ".join(filter(None, parts)), flush=True)
 
     def finish(self, label: str, outcome: str) -> None:
         """A cluster's jobs are seen only when they finish."""

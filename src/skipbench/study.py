@@ -10,15 +10,18 @@ import torch
 
 from skipbench.data.catalog import Wanted
 from skipbench.data.source import Preparation, Source
-from skipbench.execution.acceleration import autocast
+from skipbench.errors import UserError
+from skipbench.execution.acceleration import Applied, autocast
 from skipbench.execution.speed import Cost
 from skipbench.maths.code import Code
 from skipbench.report import defaults, sweeps
 from skipbench.report.checks import Claim
-from skipbench.report.results import AllResults, Measure, Results
+from skipbench.report.rates import Families
+from skipbench.report.results import AllResults, Metric, Results
 from skipbench.report.style import Drawing
 from skipbench.report.tables import Table
 from skipbench.report.verdicts import Recipe
+from skipbench.runs.prediction import Prediction
 from skipbench.runs.probes import Probes
 from skipbench.runs.settings import BaseSettings
 from skipbench.training import loop
@@ -64,21 +67,36 @@ class Study(Generic[Settings]):
     questions: Sequence[Claim] = ()
     compared: Mapping[str, Collection[str]] = field(default_factory=dict)
     recipe: Recipe = defaults.RECIPE
-    # What metrics.json gives beside the final accuracy.
-    measures: Mapping[str, Measure] = field(default_factory=dict)
+    # What metrics.json gives beside the final accuracy. A user's claims may use them too.
+    measures: Mapping[str, Metric] = field(default_factory=dict)
     tables: Callable[[Results, AllResults], Iterable[Table]] = defaults.tables
     figures: Callable[[Results], Iterable[Drawing]] = defaults.figures
     # The settings that its tables and figures tell apart. A difference in any other is drawn as a sweep.
     architecture: Collection[str] = ()
+    # Whether a seed gives two configurations the same batches and nearly all first weights.
+    is_paired: Callable[[Settings, Settings], bool] = lambda first, second: False
+    families: Families | None = None
     probes: Probes[Settings] | None = None
+    prediction: Prediction[Settings] | None = None
+    # Given the prepared inputs, raises what would otherwise go wrong only once others have trained.
+    check: Callable[[Settings, dict[str, Path]], None] | None = None
 
     # Given the number of training examples, where that is known.
     cost: Callable[[Settings, int | None], Cost] | None = None
     # The same network and batch, in a run that the demo's data can feed. The plan times that.
     stand_in: Callable[[Settings], Settings] | None = None
-    # Given a task and its precision, makes it fast and returns whether it compiled.
-    accelerate: Callable[[Any, str], bool] = autocast
+    # Given a task and its precision, makes it fast.
+    accelerate: Callable[[Any, str], Applied] = autocast
     most_stacked_seeds: int = 1
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        return defaults.METRICS | dict(self.measures)
+
+    def metric(self, name: str) -> Metric:
+        if name not in self.metrics:
+            raise UserError(f"The study {self.name} has no metric '{name}'. It has {', '.join(self.metrics)}")
+        return self.metrics[name]
 
     def swept(self, results: Results) -> list[str]:
         """A random search has no sweep: each of its trials differs from the others in everything."""

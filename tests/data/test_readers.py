@@ -13,9 +13,9 @@ import pytest
 import torchvision
 from PIL import Image
 
-from skipbench.data import catalog, raw
+from skipbench.data import catalog, own, raw
 from skipbench.data.cifar import cifar_arrays, read_batches
-from skipbench.data.idx import read_emnist, read_idx
+from skipbench.data.idx import read_idx, read_pair
 from skipbench.data.images import folder_arrays, read_square
 from skipbench.data.splits import about
 from skipbench.data.vectors import read_vectors
@@ -80,10 +80,10 @@ def test_emnist_images_are_turned_upright_and_a_cut_file_is_named(tmp_path):
     images, labels = tmp_path / "images", tmp_path / "labels"
     images.write_bytes(bytes([0, 0, 8, 3, 0, 0, 0, 1, 0, 0, 0, 2, 0, 0, 0, 2, 1, 2, 3, 4]))
     labels.write_bytes(bytes([0, 0, 8, 1, 0, 0, 0, 1, 9]))
-    assert [each.tolist() for each in read_emnist(images, labels)] == [[[[1, 3], [2, 4]]], [9]]
+    assert [each.tolist() for each in read_pair(images, labels, True)] == [[[[1, 3], [2, 4]]], [9]]
     images.write_bytes(images.read_bytes()[:-1])
     with pytest.raises(UserError, match=r"images is not a whole IDX file .*3 values"):
-        read_emnist(images, labels)
+        read_pair(images, labels, True)
 
 
 @pytest.fixture
@@ -182,3 +182,42 @@ def test_broken_word_vectors_name_the_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(UserError, match=f"{name}.*{cause}"):
         read_vectors(tmp_path / name, ["cat"])
+
+
+def test_sixteen_bit_grey_is_scaled_and_not_cut_off(tmp_path):
+    Image.fromarray(np.linspace(0, 65_535, 32 * 32).astype(np.uint16).reshape(32, 32)).save(
+        tmp_path / "ramp.png"
+    )
+    assert read_square(tmp_path / "ramp.png", 32).mean() == pytest.approx(127.5, abs=1)
+
+
+@pytest.fixture
+def pets(tmp_path):
+    for part in ("train/cat", "train/dog/puppies", "val/cat", "val/dog"):
+        (tmp_path / "pets" / part).mkdir(parents=True)
+        for suffix in ("webp", "bmp", "tiff", "gif"):
+            Image.new("RGB", (8, 8)).save(tmp_path / "pets" / part / f"one.{suffix}")
+        (tmp_path / "pets" / part / "notes.txt").touch()
+    return tmp_path / "pets"
+
+
+def test_an_own_folder_is_read_whole(workspace, pets):
+    assert len(own.locate(workspace, str(pets)).files) == 16
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda pets: (pets / "val/eel").mkdir(), "val/eel is a class that train/ lacks"),
+        (
+            lambda pets: (pets / "val/cat/gone.jpg").symlink_to("nowhere"),
+            "gone.jpg is a link that leads nowhere",
+        ),
+        (lambda pets: (pets / "train/cat").rename(pets / "train/k\udce4tze"), r"k\?tze is not UTF-8"),
+        (lambda pets: (pets / "train").rename(pets / "learn"), "must hold train/"),
+    ],
+)
+def test_a_fault_in_an_own_folder_is_named(workspace, pets, spoil, message):
+    spoil(pets)
+    with pytest.raises(UserError, match=message):
+        own.locate(workspace, str(pets))

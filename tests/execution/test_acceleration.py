@@ -38,7 +38,7 @@ def test_compiled_steps_equal_eager_ones(make_task, monkeypatch, study, device):
     eager, compiled = (make_task(study, device=device, **changes) for _ in range(2))
     monkeypatch.setattr("skipbench.studies.trophic.acceleration.LEAST_STEPS_COMPILED", 0)
     monkeypatch.setattr("skipbench.studies.multipath.acceleration.LEAST_IMAGES_COMPILED", 0)
-    if not STUDIES[study].accelerate(compiled, "float32"):
+    if not STUDIES[study].accelerate(compiled, "float32").compiled:
         pytest.skip("is not compiled on this device")
     losses = [[task.step(*batch) for batch in islice(task.batches(1), 2)] for task in (eager, compiled)]
     torch.testing.assert_close(*losses, atol=1e-4, rtol=1e-4)

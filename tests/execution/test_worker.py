@@ -31,7 +31,7 @@ def make_run(make_config, tmp_path, monkeypatch):
         def train(until=2.0, seeds=tuple(slots), pause=False):
             deadline = SimpleNamespace(is_due=False)
 
-            def stop(share):
+            def stop(share, note):
                 deadline.is_due = share > until
                 if deadline.is_due and not pause:
                     raise KeyboardInterrupt
@@ -59,7 +59,9 @@ def test_a_run_stopped_in_every_epoch_equals_one_that_was_not(make_run, study):
         assert len(pieces[0].load_checkpoint()["history"]) == epochs
     train_pieces()
     assert outcomes(pieces) == outcomes(whole)
+    assert pieces[0].curve.read_text() == whole[0].curve.read_text()
     assert sorted(path.name for path in pieces[0].folder.glob("*.*")) == [
+        "curve.csv",
         "outcome.json",
         "weights.safetensors",
     ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from skipbench.errors import UserError
 from skipbench.files import write_text
 from skipbench.hashing import hash_file, hash_value
 from skipbench.maths.code import hash_code
@@ -34,7 +35,10 @@ def describe(name: str, folder: Path, files: Iterable[str], data: Path, labelled
     """
     files = tuple(files)
     stamps = ((folder / file).stat() for file in files)
-    state = [hash((stamp.st_size, stamp.st_mtime_ns, stamp.st_ctime_ns)) for stamp in stamps]
+    try:
+        state = [hash((stamp.st_size, stamp.st_mtime_ns, stamp.st_ctime_ns)) for stamp in stamps]
+    except FileNotFoundError as error:
+        raise UserError(f"{error.filename} is a link that leads nowhere. Mend it or delete it") from error
     recalled = data / "prepared" / "hashes" / hash_value([str(folder), files, state])
     if not recalled.exists():
         content = [hash_file(folder / file)[:32] for file in files]

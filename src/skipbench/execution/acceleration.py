@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
@@ -15,6 +16,17 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Below this many weights, converting a batch to oneDNN's layout costs more than its product gains.
 LEAST_ONEDNN_WEIGHTS = 256 * 256
 STEPS_BEFORE_CAPTURE = 3
+
+
+@dataclass(frozen=True)
+class Applied:
+    """What an acceleration did to a task, and whether on a GPU its step may be captured as a CUDA graph."""
+
+    compiled: bool = False
+    captured: bool = False
+
+    def step(self, step: Callable[..., Tensor], device: torch.device) -> Callable[..., Tensor]:
+        return captured(step, device) if self.captured else step
 
 
 def eager_only() -> bool:
@@ -74,11 +86,11 @@ def wrap(task: Task, method: str, wrapper: Callable[[Any], Any]) -> None:
     setattr(task, method, wrapper(getattr(task, method)))
 
 
-def autocast(task: Task, precision: str) -> bool:
-    """The acceleration of a study that brings none of its own. Returns whether it compiled: never."""
+def autocast(task: Task, precision: str) -> Applied:
+    """The acceleration of a study that brings none of its own."""
     if precision == "bfloat16" and isinstance(task, ModuleTask):
         wrap(task, "loss", torch.autocast(task.device.type, torch.bfloat16, cache_enabled=False))
-    return False
+    return Applied()
 
 
 def captured(step: Callable[..., Tensor], device: torch.device) -> Callable[..., Tensor]:

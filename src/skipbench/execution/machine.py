@@ -4,9 +4,11 @@ import os
 import re
 from dataclasses import dataclass, replace
 
+import torch
 from loky import cpu_count
 
 from skipbench.errors import UserError
+from skipbench.execution.acceleration import has_bfloat16
 from skipbench.execution.cluster import survey
 
 MOST_WORKERS = 1024
@@ -26,6 +28,11 @@ class Machine:
     processors: int = 1
     # A run's threads on a CPU; by default one, or more where cores would stand idle.
     threads: int | None = None
+
+    @property
+    def fastest_precision(self) -> str:
+        """What `precision: auto` chooses. A cluster's workers may differ, and all have float32."""
+        return "bfloat16" if not self.scheduler and has_bfloat16(self.device_type) else "float32"
 
     @property
     def device_type(self) -> str:
@@ -77,6 +84,4 @@ def _devices(device: str | None, count: int | None, scheduler: str | None, threa
 
 
 def _gpus() -> list[str]:
-    import torch
-
     return [f"cuda:{index}" for index in range(torch.cuda.device_count() if torch.cuda.is_available() else 0)]

@@ -19,7 +19,16 @@ from skipbench.progress import Progress
 SECONDS_BETWEEN_UPDATES = 0.5
 PAUSED = "paused"
 # Imported once, and not once a job. Never this package's own code, which must be read as it is now.
-PRELOADED = ["torch", "torch._dynamo", "pydantic.main", "safetensors.torch", "filelock", "rich.progress"]
+PRELOADED = [
+    "torch",
+    "torch._dynamo",
+    "pydantic.main",
+    "safetensors.torch",
+    "filelock",
+    "rich.progress",
+    "requests",
+    "tensorboard.summary",
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +75,7 @@ def run_jobs(
                     if progress:
                         progress.finish(job.label, outcome(errors.get(job)))
                 elif progress:
-                    progress.update(job.label, message)
+                    progress.update(job.label, *message)
     finally:
         for _, process, _ in running.values():
             process.kill()
@@ -83,8 +92,8 @@ def _why_it_died(code: int) -> str:
     return f"Its worker died with exit code {code}"
 
 
-def _receive(pipe: Any) -> float | str | None:
-    """The share done, an error, or None once the worker has gone."""
+def _receive(pipe: Any) -> tuple[float, str] | str | None:
+    """The share done with a note, an error, or None once the worker has gone."""
     try:
         return pipe.recv()
     except EOFError:
@@ -100,11 +109,11 @@ def _work(job: Job, device_name: str, pipe: Connection) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     last_update = 0.0
 
-    def on_progress(share: float) -> None:
+    def on_progress(share: float, note: str) -> None:
         nonlocal last_update
         if time.monotonic() - last_update > SECONDS_BETWEEN_UPDATES:
             last_update = time.monotonic()
-            pipe.send(float(share))
+            pipe.send((float(share), note))
 
     try:
         device = torch.device(device_name)

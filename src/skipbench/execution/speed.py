@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from skipbench.execution.acceleration import STEPS_BEFORE_CAPTURE, captured
+from skipbench.execution.acceleration import STEPS_BEFORE_CAPTURE, Applied
 from skipbench.files import write_json
 from skipbench.training.task import Task
 
@@ -31,15 +31,15 @@ class Cost:
 
 def time_steps(
     make_task: Callable[[torch.device], Task],
-    accelerate: Callable[[Task, str], bool],
+    accelerate: Callable[[Task, str], Applied],
     precision: str,
     out: Path,
     device: torch.device,
-    on_progress: Callable[[float], None],
+    on_progress: object,
 ) -> None:
     """Writes the seconds that one seed's training step takes."""
-    accelerate(task := make_task(device), precision)
-    step, batches = captured(task.step, device), cycle(islice(task.batches(1), 4))
+    applied = accelerate(task := make_task(device), precision)
+    step, batches = applied.step(task.step, device), cycle(islice(task.batches(1), 4))
     for batch in islice(batches, 1 + STEPS_BEFORE_CAPTURE * (device.type == "cuda")):
         step(*batch).tolist()
     start, steps = time.perf_counter(), 0

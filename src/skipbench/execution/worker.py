@@ -14,10 +14,11 @@ from typing import Any
 import torch
 from filelock import FileLock
 
-from skipbench.execution.acceleration import captured
+from skipbench.execution.acceleration import Applied
 from skipbench.execution.checkpoints import Pace, restore, snapshot
 from skipbench.execution.deadline import NEVER, Deadline, OutOfTime
 from skipbench.execution.process import use_threads
+from skipbench.execution.watching import Watcher, latest_note
 from skipbench.files import write_json
 from skipbench.maths.code import Code
 from skipbench.runs import ledger
@@ -27,7 +28,7 @@ from skipbench.runs.store import RunFolder
 from skipbench.training.loop import train
 from skipbench.training.task import Task
 
-OnProgress = Callable[[float], None]
+OnProgress = Callable[[float, str], None]
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,12 @@ class Training:
     """Seeds of one configuration. Each has the start of its record, and its folder.
 
     A run that ended before `since` is trained again. Without a `ledger`, runs go into the store alone.
+    TensorBoard's events go below `board`.
     """
 
     make_task: Callable[[Any, list[int], dict[str, Path], torch.device], Task]
-    accelerate: Callable[[Any, str], bool]
-    code: Code
+    accelerate: Callable[[Any, str], Applied]
+    code: list[Code]
     settings: Any
     inputs: dict[str, Path]
     runs: dict[int, tuple[Run, RunFolder]]
@@ -47,9 +49,11 @@ class Training:
     since: str = ""
     threads: int = 1
     deadline: Deadline = NEVER
+    board: Path | None = None
 
     def __call__(self, device: torch.device, on_progress: OnProgress) -> None:
-        self.code.check()
+        for code in self.code:
+            code.check()
         with ExitStack() as locks:
             # A kill can leave one stack's seeds at different steps, and only equal ones can go on together.
             stacks: dict[tuple, dict[int, dict[str, Any]]] = defaultdict(dict)
@@ -71,13 +75,19 @@ class Training:
     def _go_on(self, stack: dict[int, dict[str, Any]], device: torch.device, on_progress: OnProgress) -> None:
         task, seeds = self.make_task(self.settings, list(stack), self.inputs, device), list(stack)
         precision = self.runs[seeds[0]][0].settings.get("precision", "float32")
-        how = provenance(device) | {"precision": precision, "compiled": self.accelerate(task, precision)}
+        applied = self.accelerate(task, precision)
+        how = provenance(device) | {"precision": precision, "compiled": applied.compiled}
+        watchers = [
+            Watcher(self.runs[seed][1].curve, self.board and self.board / f"seed{seed}", saved["history"])
+            for seed, saved in stack.items()
+        ]
         position, pace = restore(task, list(stack.values())), Pace()
         running = {
             index: {"history": saved["history"], "seconds": saved["seconds"], "threads": how["threads"]}
             for index, saved in enumerate(stack.values())
         }
         counted_to = epoch_start = time.perf_counter()
+        note = ""
 
         def count_time() -> None:
             nonlocal counted_to
@@ -92,17 +102,19 @@ class Training:
             pace.saved(counted_to)
 
         def before_step() -> None:
-            on_progress((position.epoch - 1 + position.steps / task.steps_per_epoch) / task.epochs)
+            on_progress((position.epoch - 1 + position.steps / task.steps_per_epoch) / task.epochs, note)
             if (out_of_time := self.deadline.is_due) or pace.is_due():
                 save()
             if out_of_time:
                 raise OutOfTime
 
-        for metrics in train(task, position, before_step, lambda step: captured(step, device)):
+        for metrics in train(task, position, before_step, lambda step: applied.step(step, device)):
             count_time()
+            note = latest_note(metrics)
             for index, run in list(running.items()):
                 latest = metrics[index]
                 run["history"].append(plain(latest))
+                watchers[index].add(run["history"][-1])
                 diverged = not math.isfinite(latest["train_loss"] + (latest["loss"] or 0))
                 if diverged or latest["epoch"] == task.epochs:
                     outcome = {

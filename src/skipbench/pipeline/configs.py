@@ -9,7 +9,9 @@ from skipbench.data.source import Preparation, Source
 from skipbench.data.splits import about
 from skipbench.errors import UserError
 from skipbench.execution.machine import Machine
+from skipbench.files import write_bytes
 from skipbench.hashing import hash_value
+from skipbench.maths.code import Code
 from skipbench.maths.versions import version
 from skipbench.pipeline.params import Experiment
 from skipbench.runs.records import Data, Run
@@ -39,6 +41,25 @@ class Config:
         return self.experiment.study
 
     @property
+    def is_generated(self) -> bool:
+        """A user's own data is read as it is at every scale."""
+        return self.workspace.generated and not self.settings.own_data
+
+    @property
+    def ledger(self) -> Path | None:
+        return None if self.is_generated else self.workspace.ledgers[0]
+
+    @cached_property
+    def code(self) -> list[Code]:
+        """The study's, then that of any parts that the user brought."""
+        modules = sorted({reference.partition(":")[0] for reference in self.settings.own_code()})
+        return [self.study.code, *([Code.of(*modules)] if modules else [])]
+
+    @property
+    def own_code(self) -> str:
+        return "".join(each.hash for each in self.code[1:])
+
+    @property
     def data_hash(self) -> str | None:
         return hash_value([source.hash for source in self.sources.values()]) if self.sources else None
 
@@ -59,12 +80,16 @@ class Config:
 
     @cached_property
     def stored_settings(self) -> dict[str, Any]:
-        return self.settings.for_training()
+        """With the precision that `auto` chooses here."""
+        settings = self.settings.for_training()
+        is_auto = settings.get("precision") == "auto"
+        return settings | ({"precision": self.machine.fastest_precision} if is_auto else {})
 
     def folder(self, seed: int) -> RunFolder:
         """The device is in its name, since a checkpoint does not move from one kind to another."""
         settings = self.settings.as_first_stored(self.stored_settings)
         shared = [settings, self.input_names, version(self.study.code.hash), self.machine.device_type]
+        shared += [self.own_code] if self.own_code else []
         return RunFolder(self.workspace.store / hash_value([seed, shared]))
 
     def prepare(self) -> None:
@@ -74,15 +99,19 @@ class Config:
         except (UserError, OSError) as error:
             self.error = str(error)
 
+    def keep_preprocessing(self, folder: RunFolder) -> None:
+        """Beside the weights, so that the run predicts on a machine without its data."""
+        if prediction := self.study.prediction:
+            self.preparations["data"].run()
+            described = prediction.describe(self.settings, self.sources, self.inputs, self.workspace).run()
+            write_bytes(folder.preprocessing, (described / folder.preprocessing.name).read_bytes())
+
     def data(self) -> Data:
         facts, first = about(self.preparations["data"].run()), next(iter(self.sources.values()))
+        is_official = facts["official"] and not self.settings.own_data
         return Data(
             name=first.name,
-            origin="generated"
-            if self.workspace.generated
-            else "official"
-            if facts["official"]
-            else "unofficial",
+            origin="generated" if self.is_generated else "official" if is_official else "unofficial",
             train=facts["train"],
             test=facts["test"],
             hash=str(self.data_hash),
@@ -102,6 +131,7 @@ class Config:
             data=self.data(),
             inputs=self.input_names,
             study=self.study.name,
+            own_code=self.own_code,
         )
 
 
@@ -118,10 +148,10 @@ def resolve(experiments: list[Experiment], workspace: Workspace, machine: Machin
 
 def locate(configs: list[Config], workspace: Workspace) -> None:
     """Looks once for each choice of files, since there may be a hundred thousand of them."""
-    first_asked: dict[tuple[str, str, str], Config] = {}
+    first_asked: dict[tuple[str | None, ...], Config] = {}
     for config in configs:
         inputs, settings = config.study.inputs, config.settings
-        asked = inputs.__name__, repr(inputs.wanted(settings)), settings.selection()
+        asked = inputs.__name__, repr(inputs.wanted(settings)), settings.selection(), settings.own_data
         if (first := first_asked.setdefault(asked, config)) is not config:
             config.sources, config.error = first.sources, first.error
             continue

@@ -1,6 +1,7 @@
 """Draws the figures that are out of date, on every core. They take most of a report's time."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from itertools import chain
@@ -24,11 +25,13 @@ Figures = Callable[[Results], Iterable[Drawing]]
 LEAST_EXPERIMENTS_A_PROCESS = 3
 
 
-def fingerprint(results: Results) -> str:
+def fingerprint(study: Study, results: Results) -> str:
     """A hash of all that an experiment's tables and figures are made from."""
     settings = [[name, each.model_dump()] for name, each in results.configs.items()]
     records = [each.model_dump_json() for each in (*results.runs, *results.probes)]
-    return hash_value([_package_hash(), results.name, results.grid, settings, records])
+    modules = {study.task.__module__, study.figures.__module__, study.tables.__module__}
+    code = [hash_file(Path(str(sys.modules[module].__file__))) for module in sorted(modules)]
+    return hash_value([_package_hash(), code, results.name, results.grid, settings, records])
 
 
 @cache
@@ -39,8 +42,11 @@ def _package_hash() -> str:
 
 def draw(shown: list[tuple[Study, Results]], workspace: Workspace) -> dict[str, dict[str, str]]:
     """Returns each experiment's captions, by the stem of the figure's files."""
+    stamps = {each.name: fingerprint(study, each) for study, each in shown}
     stale = [
-        (study.figures, study.swept(each), each) for study, each in shown if not _is_drawn(each, workspace)
+        (study.figures, study.swept(each), each, stamps[each.name])
+        for study, each in shown
+        if not _is_drawn(each, stamps[each.name], workspace)
     ]
     if (processes := min(cpu_count(), len(stale) // LEAST_EXPERIMENTS_A_PROCESS)) > 1:
         jobs = [Job("", partial(_draw, stale[first::processes], workspace)) for first in range(processes)]
@@ -52,9 +58,9 @@ def draw(shown: list[tuple[Study, Results]], workspace: Workspace) -> dict[str, 
 
 
 def _draw(
-    experiments: list[tuple[Figures, list[str], Results]], workspace: Workspace, *worker: object
+    experiments: list[tuple[Figures, list[str], Results, str]], workspace: Workspace, *worker: object
 ) -> None:
-    for figures, swept, results in experiments:
+    for figures, swept, results, stamp in experiments:
         captions, files = {}, {}
         own = () if results.grid else figures(results)
         for drawing in chain(own, [sweeps.figure(results, swept)] if swept else ()):
@@ -63,19 +69,17 @@ def _draw(
             for name in (f"{stem}.png", f"{stem}.pdf"):
                 save(drawing.figure, path := workspace.results / "figures" / name)
                 files[name] = hash_file(path)
-        write_json(
-            _note(results, workspace), {"of": fingerprint(results), "captions": captions, "files": files}
-        )
+        write_json(_note(results, workspace), {"of": stamp, "captions": captions, "files": files})
 
 
-def _is_drawn(results: Results, workspace: Workspace) -> bool:
+def _is_drawn(results: Results, stamp: str, workspace: Workspace) -> bool:
     """The files are checked too, since a checkout or a merge may have changed them."""
     try:
         note = json.loads(_note(results, workspace).read_bytes())
         files = {name: hash_file(workspace.results / "figures" / name) for name in note["files"]}
     except (OSError, ValueError):
         return False
-    return (note["of"], note["files"]) == (fingerprint(results), files)
+    return (note["of"], note["files"]) == (stamp, files)
 
 
 def _note(results: Results, workspace: Workspace) -> Path:

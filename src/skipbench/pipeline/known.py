@@ -13,12 +13,12 @@ from skipbench.study import Study
 from skipbench.workspace import Workspace
 
 
-def run_identity(study: Study, settings: dict[str, Any], seed: int, code: str) -> str:
+def run_identity(study: Study, settings: dict[str, Any], seed: int, code: str, own_code: str) -> str:
     """All but the data and the precision, between which a configuration chooses."""
     maths = {
         key: value for key, value in study.settings.as_first_stored(settings).items() if key != "precision"
     }
-    return hash_value([study.name, maths, seed, version(code)])
+    return hash_value([study.name, maths, seed, version(code), own_code])
 
 
 def probe_identity(probed: Probed) -> str:
@@ -32,8 +32,8 @@ class Known:
     `only_shown`: they let a clone rebuild that report, and do not count as done.
     """
 
-    def __init__(self, workspace: Workspace, studies: list[Study], allow_altered: bool = False) -> None:
-        self.workspace, self.studies = workspace, {study.name: study for study in studies}
+    def __init__(self, workspace: Workspace, studies: dict[str, Study], allow_altered: bool = False) -> None:
+        self.workspace, self.studies = workspace, studies
         self.ledger = ledger.read(*workspace.ledgers, allow_altered=allow_altered)
         self.runs: dict[str, list[Run]] = defaultdict(list)
         self.probes: dict[str, list[Probed]] = defaultdict(list)
@@ -83,7 +83,9 @@ class Known:
         if isinstance(record, Probed):
             self.probes[probe_identity(record)].append(record)
         elif study := self.studies.get(record.study):
-            self.runs[run_identity(study, record.settings, record.seed, record.code)].append(record)
+            self.runs[run_identity(study, record.settings, record.seed, record.code, record.own_code)].append(
+                record
+            )
 
 
 def _name(record: Run | Probed) -> tuple[str, ...]:

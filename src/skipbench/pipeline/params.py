@@ -1,25 +1,16 @@
-"""Reads `params.yaml` into the checked settings of each configuration at the selected scale."""
+"""What `params.yaml` asks for at the selected scale."""
 
-import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
-from ruamel.yaml import YAML, YAMLError
+from pydantic import Field
 
 from skipbench.errors import UserError, nearest
-from skipbench.pipeline.grid import cells
-from skipbench.pipeline.search import Search
+from skipbench.report.results import AllResults, Results
 from skipbench.runs.settings import BaseSettings, Strict
 from skipbench.study import Study
 
-Model = TypeVar("Model", bound=BaseModel)
-Block = dict[str, Any]
-MOST_BYTES = 2**20
-MOST_RUNS = 100_000
+USUAL_MARGIN_IN_POINTS = 0.3
 
 
 @dataclass(frozen=True)
@@ -40,11 +31,55 @@ class Experiment:
         return self.only is None or config in self.only
 
 
+class OwnClaim(Strict):
+    """That `first` beats `second`, each an EXPERIMENT/CONFIG. `margin` is the least gap that matters."""
+
+    first: str
+    second: str
+    statement: str = Field(default="", max_length=300)
+    metric: str = "accuracy"
+    margin: float | None = Field(None, gt=0)
+
+
 @dataclass(frozen=True)
 class Params:
+    """`experiments` are those of the selected scale, and `written` has the lines of `configs` of all."""
+
     scale: str
     experiments: dict[str, Experiment]
     scales: tuple[str, ...]
+    studies: dict[str, Study]
+    written: dict[str, list[str]]
+    claims: dict[str, OwnClaim] = field(default_factory=dict)
+
+    def find(self, name: str) -> tuple[Experiment, str]:
+        """From EXPERIMENT/CONFIG."""
+        valid = [f"{each.name}/{config}" for each in self.experiments.values() for config in each.configs]
+        if name not in valid:
+            raise UserError(f"The scale {self.scale} has no configuration '{name}'; {nearest(name, valid)}")
+        return self.experiments[name.partition("/")[0]], name.partition("/")[2]
+
+    def study_of(self, name: str) -> Study:
+        return study_of(name.partition("/")[0], self.studies)
+
+    def checked(self, claim: OwnClaim) -> OwnClaim:
+        """With its margin. An experiment that this scale leaves out is no fault: the claim is not tested."""
+        for name in (claim.first, claim.second):
+            experiment, _, config = name.partition("/")
+            is_elsewhere = experiment in self.written.keys() - self.experiments.keys()
+            if not is_elsewhere or not config.startswith(tuple(self.written[experiment]) or ""):
+                self.find(name)
+        if claim.first == claim.second or self.study_of(claim.first) is not self.study_of(claim.second):
+            raise UserError(f"{claim.first} and {claim.second} must be two configurations of one study")
+        unit = self.study_of(claim.first).metric(claim.metric).unit
+        if claim.margin is None and unit != "points":
+            raise UserError(f"{claim.metric} needs a margin: the least gap that matters, in its own unit")
+        return claim.model_copy(update={"margin": claim.margin or USUAL_MARGIN_IN_POINTS})
+
+    def no_results(self) -> AllResults:
+        """Every experiment that a study's claims speak of, with no run yet."""
+        compared = (each for study in self.studies.values() for each in study.compared.items())
+        return AllResults({name: Results(name, {}, expected=configs) for name, configs in compared})
 
     def select(self, names: Sequence[str]) -> list[Experiment]:
         """The named experiments, where a study's name stands for all of its own; no names stand for all."""
@@ -56,152 +91,8 @@ class Params:
         return [each for each in everything if not names or each.name in names or each.study.name in names]
 
 
-class _File(Strict):
-    scale: str
-    experiments: dict[str, Block]
-    scales: dict[str, dict[str, Block | None]]
-
-
-class _ExperimentBlock(Strict):
-    defaults: Block | None = None
-    configs: dict[str, Block | None] = Field(default_factory=dict)
-    search: Search | None = None
-    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
-
-
-class _Selection(Strict):
-    """The keys of a scale's block that are about its configurations, and are not settings."""
-
-    only: list[str] | None = None
-    trials: int = Field(0, ge=0, le=10_000)
-    configs: dict[str, Block] = Field(default_factory=dict)
-
-
-def load(path: Path, studies: Mapping[str, Study], overrides: Sequence[str] = ()) -> Params:
-    if path.stat().st_size > MOST_BYTES:
-        raise UserError(f"{path} is larger than the limit of {MOST_BYTES:,} bytes")
-    content = _parse(path.read_bytes(), str(path))
-    if not isinstance(content, dict):
-        raise UserError(f"{path} must hold the keys scale, experiments and scales")
-    for override in overrides:
-        _override(content, override)
-    file = _check(_File, content, "")
-    if file.scale not in file.scales:
-        raise UserError(f"scale: there is no scale '{file.scale}'; {nearest(file.scale, file.scales)}")
-    _check_name(file.scale, "scales")
-    for name in file.scales[file.scale].keys() - file.experiments.keys():
-        raise UserError(f"scales.{file.scale}.{name}: no such experiment; {nearest(name, file.experiments)}")
-    listed = [name for name in file.experiments if name in file.scales[file.scale]]
-    return Params(file.scale, {name: _experiment(file, name, studies) for name in listed}, tuple(file.scales))
-
-
-def _parse(text: bytes | str, what: str) -> Any:
-    try:
-        return YAML(typ="safe", pure=True).load(text)
-    except YAMLError as error:
-        raise UserError(f"{what} is not valid YAML: {str(error).split('To suppress')[0].strip()}") from error
-
-
-def _override(content: Block, override: str) -> None:
-    key, equals, value = override.partition("=")
-    if not equals:
-        raise UserError(f"--set {override}: write it as KEY=VALUE, such as scale=small")
-    *parents, last = key.strip().split(".")
-    for parent in parents:
-        if parent not in content:
-            raise UserError(f"--set {key}: there is no '{parent}'; {nearest(parent, content)}")
-        # A copy, so that a block shared through a YAML anchor changes in this place alone.
-        block = {} if content[parent] is None else content[parent]
-        if not isinstance(block, dict):
-            raise UserError(f"--set {key}: '{parent}' is a value, and has no keys")
-        content[parent] = content = dict(block)
-    content[last] = _parse(value, f"The value of --set {key}")
-
-
-def _experiment(file: _File, name: str, studies: Mapping[str, Study]) -> Experiment:
-    here, scaled = f"experiments.{name}", f"scales.{file.scale}.{name}"
-    _check_name(name, "experiments")
-    if (study := name.partition("_")[0]) not in studies:
-        raise UserError(f"{here}: its name must start with its study's; {nearest(study, studies)}")
-    block = _check(_ExperimentBlock, file.experiments[name], here)
-    scale = dict(file.scales[file.scale][name] or {})
-    selection = _check(_Selection, {k: scale.pop(k) for k in _Selection.model_fields if k in scale}, scaled)
-    defaults = block.defaults or {}
-    for key in sorted(defaults.keys() & scale.keys()):
-        raise UserError(f"{here}.defaults.{key} is also set in {scaled}. Set it in one of the two")
-    if bool(block.search) != bool(selection.trials):
-        raise UserError(f"{scaled}.trials and {here}.search go together: give both or neither")
-
-    lines = _lines(block, selection.trials, here)
-    for key in block.grid:
-        for path, values in [(f"{here}.defaults", defaults), (scaled, scale), *lines.values()]:
-            if key in values:
-                raise UserError(f"{here}.grid.{key} is also set in {path}. Set it in one of the two")
-    _check_runs(len(lines) * math.prod(map(len, block.grid.values())), here)
-    configs, bases = {}, {}
-    for base, (path, values) in lines.items():
-        for config, cell in cells(base, block.grid) if block.grid else [(base, {})]:
-            if config in configs:
-                raise UserError(f"{here}.grid: two of its combinations have the name '{config}'")
-            layers = {f"{here}.defaults": defaults, scaled: scale, path: values, f"{here}.grid": cell}
-            layers |= {f"{scaled}.configs.{n}": selection.configs.get(n, {}) for n in (base, config)}
-            origins = {key: origin for origin, layer in layers.items() for key in layer}
-            merged = {key: layers[origin][key] for key, origin in origins.items()}
-            configs[config], bases[config] = _check(studies[study].settings, merged, path, origins), base
-    for key, named in [("only", selection.only or []), ("configs", selection.configs)]:
-        for config in set(named) - configs.keys() - lines.keys():
-            raise UserError(
-                f"{scaled}.{key}: there is no configuration '{config}'; {nearest(config, configs)}"
-            )
-    _check_runs(sum(settings.seeds for settings in configs.values()), here)
-    only = selection.only and [config for config in configs if {config, bases[config]} & set(selection.only)]
-    allowed = None if only is None else frozenset(only)
-    return Experiment(name, studies[study], configs, allowed, tuple(block.grid), bases if block.grid else {})
-
-
-def _lines(block: _ExperimentBlock, trials: int, here: str) -> dict[str, tuple[str, Block]]:
-    """The configurations before any grid, each with the path at which it was written."""
-    lines = {config: (f"{here}.configs.{config}", values or {}) for config, values in block.configs.items()}
-    for config in lines:
-        _check_name(config, f"{here}.configs")
-    if block.search:
-        drawn = block.search.trials(trials)
-        lines |= {f"trial_{n:03}": (f"{here}.search.space", values) for n, values in enumerate(drawn)}
-    if not lines and not block.grid:
-        raise UserError(f"{here}.configs: there is no configuration")
-    return lines or {"": (here, {})}
-
-
-def _check_runs(runs: int, here: str) -> None:
-    if runs > MOST_RUNS:
-        raise UserError(
-            f"{here}: its configurations and seeds make {runs:,} runs; the limit is {MOST_RUNS:,}"
-        )
-
-
-def _check_name(name: str, path: str) -> None:
-    if not re.fullmatch(r"[a-z0-9_]{1,64}", name):
-        raise UserError(f"{path}: the name '{name}' may hold only a-z, 0-9 and _, and at most 64 of them")
-
-
-def _check(model: type[Model], values: Block, path: str, origins: Mapping[str, str] = {}) -> Model:
-    """Validates, and names each fault by the path where its value was written."""
-    try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        lines = []
-        for fault in error.errors():
-            keys = [str(key) for key in fault["loc"]]
-            origin = origins.get(keys[0], path) if keys else path
-            message = fault["msg"].removeprefix("Value error, ")
-            if fault["type"] == "extra_forbidden":
-                valid = (model if len(keys) == 1 else Search).model_fields
-                in_scale = _Selection.model_fields if origin.startswith("scales.") else {}
-                message = f"unknown key; {nearest(keys[-1], [*valid, *in_scale])}"
-            elif fault["type"] == "literal_error":
-                choices = re.findall(r"'(.*?)'", fault["ctx"]["expected"])
-                message = f"{message}, not {fault['input']!r}; {nearest(fault['input'], choices)}"
-            elif keys and fault["type"] != "missing":
-                message = f"{message}, not {fault['input']!r:.80}"
-            lines.append(f"{'.'.join(filter(None, [origin, *keys]))}: {message}")
-        raise UserError("\n".join(lines)) from error
+def study_of(experiment: str, studies: Mapping[str, Study]) -> Study:
+    if not (fitting := [name for name in studies if f"{experiment}_".startswith(f"{name}_")]):
+        hint = nearest(experiment.partition("_")[0], studies)
+        raise UserError(f"experiments.{experiment}: its name must start with its study's; {hint}")
+    return studies[max(fitting, key=len)]

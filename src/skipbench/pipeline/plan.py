@@ -106,12 +106,14 @@ def _forecast(standing: Standing, work: Work, request: Request) -> Forecast:
             if config.study.cost:
                 costs[config] = config.study.cost(config.settings, _training_examples(config))
         except UserError as error:
+            if config.settings.own_code():
+                raise
             config.error = str(error)
     return Forecast(work, downloads, to_do, costs, notes)
 
 
 def _training_examples(config: Config) -> int | None:
-    is_cheap = config.sources and (config.workspace.generated or config.inputs["data"].exists())
+    is_cheap = config.sources and (config.is_generated or config.inputs["data"].exists())
     return config.data().train if is_cheap else None
 
 

@@ -111,8 +111,7 @@ def _look_up(probe: Probe, configs: list[Config], standing: Standing) -> Planned
 
 
 def measure(plans: list[Planned], standing: Standing, deadline: Deadline) -> list[Failure]:
-    workspace, jobs, errors = standing.project.workspace, {}, {}
-    ledger = None if workspace.generated else workspace.ledgers[0]
+    jobs, errors = {}, {}
     with deadline.interrupting():
         for plan in {plan.folder: plan for plan in plans}.values():
             try:
@@ -121,7 +120,7 @@ def measure(plans: list[Planned], standing: Standing, deadline: Deadline) -> lis
                 errors[plan.folder] = str(error)
                 continue
             code = plan.configs[0].study.probe_code
-            work = Measuring(ready.probe, code, ready.begun, ready.folder, ledger)
+            work = Measuring(ready.probe, code, ready.begun, ready.folder, plan.configs[0].ledger)
             jobs[Job(str(plan), work)] = plan.folder
     errors |= {
         jobs[job]: error for job, error in launch("Probing", list(jobs), standing.machine, deadline).items()
@@ -148,7 +147,9 @@ def _prepared(plan: Planned, standing: Standing) -> Planned:
                 raise UserError(config.error)
             trained = replace(trained, inputs=config.inputs)
         runs.append(trained)
-    inputs = probes.prepare(plan.probe, standing.project.workspace, standing.machine.preparing)
+    inputs = probes.prepare(
+        replace(plan.probe, runs=runs), standing.project.workspace, standing.machine.preparing
+    )
     # Anew, since its own files may have been downloaded just now.
     ready = _look_up(replace(plan.probe, runs=runs, inputs=inputs), plan.configs, standing)
     ready.begun.inputs = {role: folder.name for role, folder in inputs.items()}

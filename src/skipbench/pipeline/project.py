@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skipbench.maths.code import PACKAGE
-from skipbench.pipeline import params
+from skipbench.pipeline import params_file
+from skipbench.pipeline.params import Params
+from skipbench.runs.own_code import make_importable
 from skipbench.studies.registry import STUDIES
 from skipbench.workspace import Workspace
 
@@ -15,7 +17,7 @@ from skipbench.workspace import Workspace
 class Project:
     """Without `reuse`, only runs whose weights are on this machine count as done."""
 
-    params: params.Params
+    params: Params
     workspace: Workspace
     overrides: tuple[str, ...] = ()
     reuse: bool = True
@@ -30,7 +32,8 @@ def open_project(overrides: Sequence[str] = (), root: Path | None = None) -> Pro
     home = root or Path(os.environ.get("DVC_ROOT", "."))
     root = (root or Path()).resolve()
     path = root / "params.yaml"
-    loaded = params.load(path if path.exists() else PACKAGE / "params.yaml", STUDIES, overrides)
+    make_importable(root)
+    loaded = params_file.load(path if path.exists() else PACKAGE / "params.yaml", STUDIES, overrides)
     workspace = Workspace(root, home.resolve(), loaded.scale, _switch("SKIPBENCH_OFFLINE", False))
     return Project(loaded, workspace, tuple(overrides), _switch("SKIPBENCH_REUSE", True))
 

@@ -9,8 +9,10 @@ from filelock import FileLock
 
 from skipbench.errors import UserError
 from skipbench.files import write_json, write_text
+from skipbench.pipeline.comparison import judge_own
 from skipbench.pipeline.drawing import draw
 from skipbench.pipeline.probe import plan_probes
+from skipbench.pipeline.project import Project
 from skipbench.pipeline.standing import Standing
 from skipbench.report import metrics, sweeps
 from skipbench.report.claims import csv_row, judge_claim
@@ -19,7 +21,6 @@ from skipbench.report.results import AllResults, Results
 from skipbench.report.tables import to_csv
 from skipbench.runs import listings
 from skipbench.runs.records import Failure, Probed
-from skipbench.studies.registry import STUDIES
 from skipbench.study import Study
 from skipbench.workspace import Workspace
 
@@ -28,8 +29,7 @@ VIEWS = ("runs", "probes", "curves", "tables", "figures", "examples", "predictio
 
 def gather(standing: Standing, failures: Sequence[Failure] = ()) -> AllResults:
     """Each record under the name that the params give it. A failure shows only where no record does."""
-    expected = {name: configs for study in STUDIES.values() for name, configs in study.compared.items()}
-    results = AllResults({name: Results(name, {}, expected=configs) for name, configs in expected.items()})
+    results = standing.project.params.no_results()
     plans = plan_probes(standing, standing.shown)
     for name, experiment in standing.project.params.experiments.items():
         runs = [
@@ -53,7 +53,7 @@ def gather(standing: Standing, failures: Sequence[Failure] = ()) -> AllResults:
             runs,
             probes,
             failed,
-            expected.get(name, ()),
+            experiment.study.compared.get(name, ()),
             experiment.grid,
             experiment.bases,
         )
@@ -87,12 +87,10 @@ def report(standing: Standing, failures: Sequence[Failure] = ()) -> AllResults:
         captions = draw([(study, each) for study, each in shown if each.runs], workspace)
         sections = [_section(study, each, results, captions.get(each.name, {})) for study, each in shown]
         _remove_all_but({path for each in sections for path in _write_views(each, workspace)}, folder)
-        studies = [
-            _study_section(
-                study, [each for each, (own, _) in zip(sections, shown, strict=True) if own is study], results
-            )
-            for study in STUDIES.values()
-        ]
+        studies = judge_all(project, results)
+        for judged in studies:
+            pairs = zip(sections, shown, strict=True)
+            judged.experiments.extend(section for section, (own, _) in pairs if own.name == judged.name)
         write_text(
             folder / "claims.csv", to_csv([csv_row(s.name, claim) for s in studies for claim in s.claims])
         )
@@ -112,11 +110,21 @@ def _section(
     return ExperimentSection(results, study.recipe, named, figures)
 
 
-def _study_section(study: Study, sections: list[ExperimentSection], results: AllResults) -> StudySection:
-    claims, questions = (
-        [judge_claim(c, study.recipe, results) for c in each] for each in (study.claims, study.questions)
+def judge_all(project: Project, results: AllResults) -> list[StudySection]:
+    """The user's own claims, then those of each study that the scale has an experiment of."""
+    params = project.params
+    own = [judge_own(claim, params, results) for claim in params.claims.values()]
+    sections = (
+        [StudySection("yours", "Your claims", "These come from params.yaml.", own, [], [])] if own else []
     )
-    return StudySection(study.name, study.title, study.summary, claims, questions, sections)
+    for study in params.studies.values():
+        if any(each.study is study for each in params.experiments.values()):
+            claims, questions = (
+                [judge_claim(c, study.recipe, results) for c in each]
+                for each in (study.claims, study.questions)
+            )
+            sections.append(StudySection(study.name, study.title, study.summary, claims, questions, []))
+    return sections
 
 
 def _write_views(section: ExperimentSection, workspace: Workspace) -> list[Path]:

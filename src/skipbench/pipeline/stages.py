@@ -11,10 +11,11 @@ from typing import Any
 from skipbench.errors import UserError
 from skipbench.execution.machine import detect
 from skipbench.files import write_json
+from skipbench.hashing import hash_value
 from skipbench.pipeline import job
 from skipbench.pipeline.drawing import fingerprint
 from skipbench.pipeline.project import Project, open_project
-from skipbench.pipeline.report import gather, raise_failures
+from skipbench.pipeline.report import gather, judge_all, raise_failures
 from skipbench.pipeline.report import report as write_report
 from skipbench.pipeline.standing import Standing, survey
 from skipbench.pipeline.work import Request
@@ -44,4 +45,11 @@ def _note(project: Project) -> Path:
 
 
 def _shown(standing: Standing) -> dict[str, Any]:
-    return {name: fingerprint(results) for name, results in gather(standing).items()}
+    results, experiments = gather(standing), standing.project.params.experiments
+    shown = {name: fingerprint(each.study, results[name]) for name, each in experiments.items()}
+    claims = [
+        [c.claim.statement, c.claim.margin, c.table.cells]
+        for s in judge_all(standing.project, results)
+        for c in s.claims
+    ]
+    return shown | {"claims": hash_value(claims)}

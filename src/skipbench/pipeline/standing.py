@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from skipbench.errors import UserError
 from skipbench.execution.machine import Machine
@@ -41,7 +42,7 @@ class Standing:
 def survey(project: Project, machine: Machine, since: str = "", allow_altered: bool = False) -> Standing:
     """Downloads nothing, and writes nothing into the results."""
     experiments = project.params.select([])
-    known = Known(project.workspace, [each.study for each in experiments], allow_altered)
+    known = Known(project.workspace, project.params.studies, allow_altered)
     configs = resolve(experiments, replace(project.workspace, offline=True), machine)
     standing = Standing(project, machine, known, since, configs)
     for experiment in experiments:
@@ -62,19 +63,25 @@ def _candidates(config: Config, standing: Standing) -> list[Run]:
     """The records of these settings and this maths, on whatever data."""
     study, settings, found = config.study, config.settings.for_training(), []
     for seed in config.settings.seed_numbers:
-        same = standing.known.runs[run_identity(study, settings, seed, study.code.hash)]
+        same = standing.known.runs[run_identity(study, settings, seed, study.code.hash, config.own_code)]
         if config.sources:
             with suppress(UserError, OSError):  # Data that cannot be read is reported when a run needs it.
                 folder = config.folder(seed)
                 if folder.finished and not standing.known.has(folder):
                     standing.known.adopt(config.begun(seed).model_copy(update=folder.outcome()))
-        found += [
-            run
-            for run in same
-            if run.settings.get("precision") == settings.get("precision")
-            and (run.data.origin == "generated") == config.workspace.generated
-        ]
+        found += [run for run in same if _suits(run, config, settings)]
     return found
+
+
+def _suits(run: Run, config: Config, settings: dict[str, Any]) -> bool:
+    """A record on a user's own data must have its content, or at least its name."""
+    is_its_data = (
+        config.data_hash == run.data.hash
+        or not config.settings.own_data
+        or run.settings["dataset"] == settings["dataset"]
+    )
+    has_precision = settings.get("precision") in ("auto", run.settings.get("precision"))
+    return is_its_data and has_precision and (run.data.origin == "generated") == config.is_generated
 
 
 def _one_copy(candidates: dict[Config, list[Run]]) -> set[str]:

@@ -44,10 +44,11 @@ class Work:
         return list(dict.fromkeys([*(config for config, _ in self.runs), *probed]))
 
 
-def identity(config: Config, seed: int) -> tuple[str, str | None]:
+def identity(config: Config, seed: int) -> tuple[str | None, ...]:
     """Equal for the seeds of two configurations that are one run."""
     settings = config.settings.for_training()
-    return run_identity(config.study, settings, seed, config.study.code.hash), settings.get("precision")
+    run = run_identity(config.study, settings, seed, config.study.code.hash, config.own_code)
+    return run, settings.get("precision"), config.settings.own_data
 
 
 def find_work(standing: Standing, request: Request) -> Work:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from skipbench.report.results import AllResults, Measure, Results, Sample
+from skipbench.report.results import AllResults, Metric, Results, Sample
 
 
-def metrics(results: Results, everything: AllResults, measures: Mapping[str, Measure]) -> dict[str, Any]:
+def metrics(results: Results, everything: AllResults, measures: Mapping[str, Metric]) -> dict[str, Any]:
     """Few keys and no timings, so that a diff shows what changed and nothing else."""
     found = {}
     for config in results.configs:
@@ -15,8 +15,8 @@ def metrics(results: Results, everything: AllResults, measures: Mapping[str, Mea
         if not runs and not failed:
             continue
         row = _mean("accuracy", results.final(config))
-        for name, measure in measures.items():
-            if (sample := measure(results, config, everything)).numbers:
+        for name, metric in measures.items():
+            if (sample := metric.measure(results, config, everything)).numbers:
                 row |= _mean(name, sample)
         found[config] = row | {
             "parameters": results.fact(config, "parameters"),

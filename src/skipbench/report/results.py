@@ -137,5 +137,14 @@ class AllResults(dict[str, Results]):
         raise UserError(f"There is no experiment '{name}'; {nearest(name, self)}")
 
 
-# One number a seed, for a configuration of an experiment.
-Measure = Callable[[Results, str, AllResults], Sample]
+@dataclass(frozen=True)
+class Metric:
+    """`measure` gives one number a seed, for a configuration of an experiment."""
+
+    measure: Callable[[Results, str, AllResults], Sample]
+    unit: str = "points"
+    lower_is_better: bool = False
+
+    @classmethod
+    def final(cls, name: str, unit: str = "points", lower_is_better: bool = False) -> "Metric":
+        return cls(lambda results, config, _: results.final(config, name), unit, lower_is_better)

@@ -64,7 +64,8 @@ class Table:
         ]
         return "\n".join(lines) + "\n"
 
-    def csv(self) -> str:
+    @property
+    def flat(self) -> list[dict[str, Any]]:
         """An interval takes three columns, so that every cell is one number."""
         rows: list[dict[str, Any]] = [{} for _ in self.rows]
         for column in self.columns:
@@ -73,7 +74,10 @@ class Table:
                 flat[column] = getattr(cell, "mean", cell)
                 if has_intervals:
                     flat |= {f"{column} {end}": getattr(cell, end, None) for end in ("low", "high")}
-        return to_csv(rows)
+        return rows
+
+    def csv(self) -> str:
+        return to_csv(self.flat)
 
     def save(self, folder: Path) -> list[Path]:
         texts = {"csv": self.csv(), "md": self.markdown(), "tex": self.latex()}

@@ -39,7 +39,10 @@ class Data(BaseModel):
 
 
 class Run(BaseModel):
-    """One seed of one configuration. `key` names its folder in the store, and `ended` orders its repeats."""
+    """One seed of one configuration. `key` names its folder in the store, and `ended` orders its repeats.
+
+    `code` is the hash of the study's maths, and `own_code` that of any parts that the user brought.
+    """
 
     config: str
     seed: int
@@ -56,6 +59,7 @@ class Run(BaseModel):
     provenance: dict[str, Any] = {}
     study: str = ""
     ended: str = ""
+    own_code: str = ""
 
     @property
     def weights_id(self) -> list[str]:

@@ -31,6 +31,20 @@ class RunFolder:
         return self.folder / "weights.safetensors"
 
     @property
+    def preprocessing(self) -> Path:
+        return self.folder / "preprocessing.npz"
+
+    @property
+    def curve(self) -> Path:
+        return self.folder / "curve.csv"
+
+    def pin_threads(self, threads: int) -> int:
+        """Those that it was first given. A resumed job has fewer runs left, and would give more."""
+        if not (path := self.folder / "threads").exists():
+            write_json(path, threads)
+        return json.loads(path.read_bytes())
+
+    @property
     def checkpoint(self) -> Path:
         return self.folder / "checkpoint.pt"
 
@@ -98,4 +112,5 @@ class RunFolder:
         header = {"format": FORMAT, "label": label, "weights_bytes": self.weights.stat().st_size}
         outcome = {**outcome, "weights_hash": hash_file(self.weights)[:16], "ended": timestamp()}
         write_json(self.outcome_file, header | {"outcome": outcome}, indent=None)
-        self.checkpoint.unlink(missing_ok=True)
+        for done_with in (self.checkpoint, self.folder / "threads"):
+            done_with.unlink(missing_ok=True)

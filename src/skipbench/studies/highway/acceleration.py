@@ -6,7 +6,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from skipbench.execution.acceleration import autocast, has_bfloat16, use_onednn
+from skipbench.execution.acceleration import Applied, autocast, has_bfloat16, use_onednn
 from skipbench.studies.highway.model import HighwayVQA, QuestionEncoder
 from skipbench.training.task import ModuleTask
 
@@ -14,10 +14,11 @@ from skipbench.training.task import ModuleTask
 STEPS_LEFT = (12, 8, 6)
 
 
-def accelerate(task: ModuleTask, precision: str) -> bool:
+def accelerate(task: ModuleTask, precision: str) -> Applied:
     assert isinstance(task.model, HighwayVQA)
     speed_up(task.model, precision)
-    return autocast(task, precision)
+    autocast(task, precision)
+    return Applied(captured=True)
 
 
 def speed_up(model: HighwayVQA, precision: str = "float32") -> None:

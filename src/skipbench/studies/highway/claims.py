@@ -8,7 +8,7 @@ import torch
 
 from skipbench.report.checks import Check, Claim, beats, equals, matches, positive
 from skipbench.report.rates import Families
-from skipbench.report.results import AllResults, Measure, Results, Sample, combine
+from skipbench.report.results import AllResults, Metric, Results, Sample, combine
 from skipbench.report.verdicts import Recipe
 from skipbench.studies.highway.model import Design, HighwayVQA
 from skipbench.studies.highway.published import BY_CONFIG, CHALLENGE, DEPTH_TABLE, FEATURES
@@ -44,6 +44,19 @@ def departures(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 RECIPE = Recipe("assumed recipe", departures)
+
+
+def is_paired(first: Settings, second: Settings) -> bool:
+    shape = {
+        *ARCHITECTURE,
+        "width_scale",
+        "lstm_layers",
+        "lstm_width",
+        "answers",
+        "initialisation",
+        "batch_size",
+    }
+    return first.model_dump(include=shape) == second.model_dump(include=shape)
 
 
 def full_size_parameters(encoder: str, layers: int) -> int:
@@ -139,9 +152,9 @@ def beats_best_member(results: AllResults) -> list[Check]:
     return [beats("ensemble - best member", variant(each, "ensemble", "plain"), best, paired=True)]
 
 
-MEASURES: dict[str, Measure] = {
-    "filtered_accuracy": lambda results, config, _: variant(results, config, "filtered"),
-    "holdout_accuracy": lambda results, config, _: results.final(config, "holdout_accuracy"),
+MEASURES = {
+    "filtered_accuracy": Metric(lambda results, config, _: variant(results, config, "filtered")),
+    "holdout_accuracy": Metric.final("holdout_accuracy"),
 }
 CLAIMS = [
     Claim(

@@ -28,6 +28,22 @@ class Split:
     features: Rows
 
 
+def answer_list(train: list[Question], most: int) -> list[str]:
+    return [answer for answer, _ in most_frequent(each.answer for each in annotations_of(train))[:most]]
+
+
+def question_length(train: list[Question], most: int) -> int:
+    return max(1, min(most, max(len(tokenise(question.text)) for question in train)))
+
+
+def token_ids(texts: list[str], vocabulary: list[str], length: int) -> np.ndarray:
+    word_id, tokens = {word: n for n, word in enumerate(vocabulary)}, np.zeros((len(texts), length), np.int64)
+    for row, text in zip(tokens, texts, strict=True):
+        words = tokenise(text)[:length]
+        row[: len(words)] = [word_id.get(word, word_id[UNKNOWN]) for word in words]
+    return tokens
+
+
 class Questions:
     """The vocabulary, the answer list and the question length come from the training side alone."""
 
@@ -36,9 +52,8 @@ class Questions:
         sides = {name: load_questions(data / f"{name}.json") for name in ("train", "holdout", "test")}
         self.vocabulary: list[str] = json.loads((data / "vocabulary.json").read_bytes())
         self.vectors = torch.from_numpy(np.load(inputs["vectors"] / "vectors.npy"))
-        counted = most_frequent(each.answer for each in annotations_of(sides["train"]))
-        self.answers = [answer for answer, _ in counted[: settings.answers]]
-        self.length = max(1, min(settings.tokens, max(len(tokenise(q.text)) for q in sides["train"])))
+        self.answers = answer_list(sides["train"], settings.answers)
+        self.length = question_length(sides["train"], settings.tokens)
 
         images: dict[str, list[str]] = json.loads((data / "images.json").read_bytes())
         *training, tested = images
@@ -58,13 +73,8 @@ class Questions:
         return [self.answers[index] for index in scores.argmax(1).tolist()]
 
     def _split(self, questions: list[Question], images: list[str], features: Rows) -> Split:
-        word_id, row_of, answer_id = (
-            {x: n for n, x in enumerate(xs)} for xs in (self.vocabulary, images, self.answers)
-        )
-        tokens = np.zeros((len(questions), self.length), np.int64)
-        for row, question in zip(tokens, questions, strict=True):
-            words = tokenise(question.text)[: self.length]
-            row[: len(words)] = [word_id.get(word, word_id[UNKNOWN]) for word in words]
+        row_of, answer_id = ({x: n for n, x in enumerate(xs)} for xs in (images, self.answers))
+        tokens = token_ids([question.text for question in questions], self.vocabulary, self.length)
         rows = [row_of[question.image] for question in questions]
         targets = [
             answer_id.get(q.annotation.answer, NO_TARGET) if q.annotation else NO_TARGET for q in questions

@@ -1,6 +1,6 @@
 """The highway study, as the pipeline sees it."""
 
-from skipbench.studies.highway import claims, cost, inputs, probes
+from skipbench.studies.highway import claims, cost, inputs, prediction, probes
 from skipbench.studies.highway.acceleration import accelerate
 from skipbench.studies.highway.figures import figures
 from skipbench.studies.highway.settings import Settings
@@ -23,6 +23,9 @@ STUDY = Study(
     tables=tables,
     figures=figures,
     architecture=claims.ARCHITECTURE,
+    is_paired=claims.is_paired,
+    families=claims.FAMILIES,
+    prediction=prediction,
     cost=cost.cost,
     stand_in=cost.stand_in,
     accelerate=accelerate,

@@ -5,10 +5,9 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from skipbench.report import sweeps
 from skipbench.report.checks import Check, Claim, beats, positive
 from skipbench.report.rates import Families
-from skipbench.report.results import AllResults, Measure, Results, Sample, combine
+from skipbench.report.results import AllResults, Metric, Results, Sample, combine
 from skipbench.report.verdicts import Recipe
 from skipbench.studies.multipath.settings import Settings
 
@@ -54,7 +53,7 @@ ARCHITECTURE = {"network", "paths", "connection", "expander", "squeeze_excitatio
 
 
 def departures(settings: dict[str, Any]) -> dict[str, Any]:
-    if settings["dataset"].startswith("cifar"):
+    if settings["dataset"] in ("cifar10", "cifar100"):
         return Settings.changed(settings, {*ARCHITECTURE, "dataset", "image_size"})
     recipe: dict[str, Any] = {"classes": 100, "epochs": 90, "decay_at": [0.3333, 0.6667], "batch_size": 64}
     if settings["dataset"] == "imagenet" and settings["classes"] in (None, 1000):
@@ -71,6 +70,8 @@ RECIPE = Recipe("assumed recipe", departures)
 
 
 def family(settings: Settings) -> str:
+    if ":" in settings.network + settings.connection:
+        return settings.network if ":" in settings.network else settings.connection
     if settings.squeeze_excitation:
         return "squeeze-and-excitation"
     if settings.paths > 1:
@@ -87,13 +88,16 @@ def rate_family(settings: Settings) -> tuple[bool, str, int]:
 FAMILIES = Families(ARCHITECTURE, rate_family)
 
 
+def is_paired(first: Settings, second: Settings) -> bool:
+    """Connections are built last, so networks that differ in them alone share a seed's other weights."""
+    shape = {"network", "paths", "squeeze_excitation", "width", "width_scale", "batch_size"}
+    same = first.model_dump(include=shape) == second.model_dump(include=shape)
+    return same and (first.connection == "ensemble") == (second.connection == "ensemble")
+
+
 def gap(results: Results, first: str, second: str, measure: Callable[[Results, str], Sample]) -> Check:
-    """Paired where only the connections differ: a seed then gives both the same other weights."""
     sides = [results.configs.get(config) for config in (first, second)]
-    free = {"connection", "expander", "learning_rate"}
-    paired = all(each and each.connection != "ensemble" for each in sides) and free >= set(
-        sweeps.varying(results, [first, second])
-    )
+    paired = all(sides) and is_paired(results.configs[first], results.configs[second])
     louder = any(
         each and each.connection in ("cross_stitch", "none") and each.expander == "copy" for each in sides
     )
@@ -172,10 +176,13 @@ def paths_differ(results: AllResults) -> list[Check]:
     return [gap(results[CIFAR10], "resnet20_2_unconnected", "resnet20_2", path_cka)]
 
 
-MEASURES: dict[str, Measure] = {
-    "lost_when_frozen": lambda results, config, _: lost_when_frozen(results, config),
-    "class_share_gain": lambda results, config, _: class_share_gain(results, config),
-    "cka": lambda results, config, _: path_cka(results, config),
+MEASURES = {
+    "holdout_accuracy": Metric.final("holdout_accuracy"),
+    "lost_when_frozen": Metric(lambda results, config, _: lost_when_frozen(results, config)),
+    "class_share_gain": Metric(
+        lambda results, config, _: class_share_gain(results, config), "share of variance"
+    ),
+    "cka": Metric(lambda results, config, _: path_cka(results, config), "CKA, 0 to 1"),
 }
 POINTS = "Points of final test accuracy, against a rival with at least 95% as many parameters."
 CLAIMS = [

@@ -96,7 +96,7 @@ def draw_gate_images(model: MultiPath, images: Images, path: Path) -> None:
         place = rows[0, count].get_subplotspec()
         for axes in rows[:, count:].flat:
             axes.remove()
-        image = gates.synthesise(model, number, images.settings.crop, images.device).permute(1, 2, 0).cpu()
+        image = gates.synthesise(model, number, images.crop, images.device).permute(1, 2, 0).cpu()
         stretched = (0.5 + 0.2 * (image - image.mean()) / (image.std() + 1e-12)).clamp(0, 1)
         top = place.rowspan.start
         _show(

@@ -34,7 +34,7 @@ def figures(results: Results) -> Iterator[Drawing]:
     families = {config: family(settings) for config, settings in results.trained.items()}
     panels = {"paths": "Paths", "width": "Width and depth", "depth": "Width and depth"}
     groups = {config: panels.get(name, "Other rivals and controls") for config, name in families.items()}
-    colours = {config: COLOURS[name] for config, name in families.items()}
+    colours = {config: COLOURS.get(name, style.GREY) for config, name in families.items()}
     yield plots.convergence(
         results, colours, "Test loss (cross-entropy)", groups if len(groups) > 6 else None
     )
@@ -64,7 +64,7 @@ def error_by_size(results: Results, families: dict[str, str]) -> Drawing:
             f"{name}, from {network}" if network else results.configs[configs[0]].network if alone else name
         )
         labels[name, network, more] = start + more
-    styles = line_styles({labels[key]: COLOURS[key[0]] for key in lines})
+    styles = line_styles({labels[key]: COLOURS.get(key[0], style.GREY) for key in lines})
     figure, grid = new_figure(1, 3, (11.5, 3.8), sharey=True)
     for axes, (fact, label) in zip(grid[0], SIZES.items(), strict=True):
         for key, configs in lines.items():

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from skipbench.studies.multipath.model import CrossConnection, Mixing, MultiPath
+from skipbench.studies.multipath.model import CrossConnection, MultiPath
 
 # Connection 0 is the expander, so this is the first that joins paths.
 SHALLOW, DEEP = 1, -1
@@ -15,21 +16,26 @@ SHALLOW, DEEP = 1, -1
 
 @dataclass(frozen=True)
 class Crossing:
-    """What one connection was given, and the pre-softmax values that it drew from that."""
+    """What one connection was given, its gates, and their values before the softmax if it has those."""
 
     sources: list[Tensor]
+    gates: Tensor
     logits: Tensor
-
-    @property
-    def gates(self) -> Tensor:
-        return self.logits.softmax(2)
 
 
 def trace(model: MultiPath, images: Tensor) -> list[Crossing]:
     crossings = []
 
-    def record(connection: CrossConnection, arguments: tuple[list[Tensor]]) -> None:
-        crossings.append(Crossing(arguments[0], connection.logits(arguments[0])))
+    def record(connection: Any, arguments: tuple[list[Tensor]]) -> None:
+        (sources,) = arguments
+        gates = connection.gates(sources)
+        crossings.append(
+            Crossing(
+                sources,
+                gates,
+                connection.logits(sources) if isinstance(connection, CrossConnection) else gates,
+            )
+        )
 
     hooks = [connection.register_forward_pre_hook(record) for connection in model.connections]
     model(images)
@@ -47,12 +53,14 @@ def all_gates(model: MultiPath, batches: Iterable[Tensor]) -> list[Tensor]:
 
 @contextmanager
 def frozen(model: MultiPath, gates: list[Tensor]) -> Iterator[None]:
-    """Holds each connection's gates at a [source, destination] matrix."""
-    connections, model.connections = model.connections, nn.ModuleList(map(Mixing, gates))
+    """Holds each connection's gates at a [source, destination] matrix, and leaves how it uses them."""
+    for connection, matrix in zip(model.connections, gates, strict=True):
+        vars(connection)["gates"] = lambda sources, matrix=matrix: matrix.expand(len(sources[0]), -1, -1)
     try:
         yield
     finally:
-        model.connections = connections
+        for connection in model.connections:
+            del vars(connection)["gates"]
 
 
 def class_share(gates: Tensor, labels: Tensor) -> float:

@@ -7,6 +7,7 @@ from functools import partial
 import torch
 from torch import nn
 
+from skipbench.errors import UserError
 from skipbench.studies.multipath.layers import GlobalAverage, Residual, SqueezeExcitation, convolution, relu
 from skipbench.studies.multipath.model import CrossConnection, Ensemble, Mixing, MultiPath, Stage
 
@@ -42,6 +43,8 @@ def plain_cnn(
             layers += [nn.Linear(sizes[number], sizes[number + 1]), *([relu()] if number < 2 else [])]
         return nn.Sequential(*layers)
 
+    if not options.image_size >> pools:
+        raise UserError(f"This network needs images of at least {2**pools} pixels a side")
     stages, channels = [], 3
     for number, group in enumerate(groups):
         filters = [options.wide(count) for count in group]
@@ -116,7 +119,7 @@ def build(
     network: str,
     classes: int,
     paths: int = 1,
-    connection: str = "gated",
+    connection: str | Callable[[int, int, int], nn.Module] = "gated",
     width: float = 1.0,
     squeeze_excitation: bool = False,
     image_size: int = 32,
@@ -126,13 +129,15 @@ def build(
 
     With the `split` expander the paths share the stem's output equally, as they do under gates.
     """
-    if network not in NETWORKS or connection not in CONNECTIONS:
+    if network not in NETWORKS or not (callable(connection) or connection in CONNECTIONS):
         raise ValueError(f"the networks are {', '.join(NETWORKS)}; the connections {', '.join(CONNECTIONS)}")
     stem, stages = NETWORKS[network](Options(classes, image_size, width, squeeze_excitation))
 
     def connect(channels: int, inputs: int, outputs: int) -> nn.Module:
         splits = inputs == 1 and expander == "split"
-        return (uniform if splits else CONNECTIONS[connection])(channels, inputs, outputs)
+        return (uniform if splits else connection if callable(connection) else CONNECTIONS[connection])(
+            channels, inputs, outputs
+        )
 
     if connection != "ensemble":
         return MultiPath(stem, stages, paths, connect)

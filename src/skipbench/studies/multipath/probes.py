@@ -12,12 +12,15 @@ from torch import Tensor, nn
 
 from skipbench.data.images import read_square
 from skipbench.data.source import Preparation, Source, describe
+from skipbench.data.splits import about
 from skipbench.errors import UserError
 from skipbench.runs.probes import Probe, Trained
 from skipbench.studies.multipath import gates
+from skipbench.studies.multipath.acceleration import lay_out
 from skipbench.studies.multipath.images import Images
 from skipbench.studies.multipath.model import MultiPath
 from skipbench.studies.multipath.names import class_names
+from skipbench.studies.multipath.own import gives_gates
 from skipbench.studies.multipath.settings import Settings
 from skipbench.studies.multipath.size import main_layers
 from skipbench.studies.multipath.task import accuracies, build_model
@@ -32,9 +35,12 @@ CKA_IMAGES, CKA_SIDE = 1024, 8
 def plan(configs: dict[str, Settings], trained: list[Trained]) -> Iterator[Probe]:
     for each in trained:
         settings = each.settings
-        gated = settings.paths > 1 and settings.connection == "gated"
+        gated = settings.paths > 1 and (
+            settings.connection == "gated"
+            or (":" in settings.connection and gives_gates(settings.connection))
+        )
         wanted = {
-            ten_crops: not settings.is_cifar,
+            ten_crops: not settings.is_cifar and not settings.own_data,
             gate_statistics: gated,
             path_similarity: settings.paths == 2 and settings.connection != "ensemble",
             gate_histograms: gated and settings.gate_figures and each.run.seed == 0,
@@ -56,9 +62,10 @@ def locate(probe: Probe, workspace: Workspace) -> dict[str, Source]:
 
 
 def prepare(probe: Probe, workspace: Workspace, device: str) -> dict[str, Path]:
-    settings, sources = probe.runs[0].settings, locate(probe, workspace)
+    trained, sources = probe.runs[0], locate(probe, workspace)
+    size = about(trained.inputs["data"]).get("side", trained.settings.stored_size)
     return {
-        name: Preparation(workspace.data, named_images, source, settings.stored_size, source.files).run()
+        name: Preparation(workspace.data, named_images, source, size, source.files).run()
         for name, source in sources.items()
     }
 
@@ -71,9 +78,9 @@ def named_images(out: Path, source: Source, size: int, names: tuple[str, ...]) -
 def _load(probe: Probe, device: torch.device) -> tuple[MultiPath, Images]:
     (trained,) = probe.runs
     images = Images(trained.settings, trained.inputs["data"], device)
-    model = build_model(trained.settings, len(images.classes))
+    model = build_model(trained.settings, len(images.classes), images.crop)
     model.load_state_dict(load_file(trained.weights))
-    model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    lay_out(model.to(device), trained.settings)
     return model.eval().requires_grad_(False), images
 
 

@@ -1,40 +1,60 @@
 """What `params.yaml` may say about a multi-path run. The defaults are the CIFAR recipe."""
 
+import re
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from skipbench.runs.settings import BaseSettings, BatchSize, Count, Epochs, Multiplier, Precision, Rate, Share
+from skipbench.errors import nearest
+from skipbench.runs.own_code import REFERENCE
+from skipbench.runs.settings import (
+    BaseSettings,
+    BatchSize,
+    Count,
+    Epochs,
+    Multiplier,
+    Precision,
+    Rate,
+    Share,
+    name_or_folder,
+)
 
-Network = Literal[
-    "basecnn", "deepcnn", "vgg13",
-    "resnet20", "resnet32", "resnet56", "resnet110", "resnet18", "resnet34", "resnet50"
-]  # fmt: skip
-LEAST_IMAGE_SIZE = 32
+NETWORKS = ["basecnn", "deepcnn", "vgg13", *(f"resnet{depth}" for depth in (20, 32, 56, 110, 18, 34, 50))]
+CONNECTIONS = ["gated", "cross_stitch", "uniform", "none", "ensemble"]
+LEAST_IMAGE_SIZE = 28
+
+
+def _name_or_reference(value: str, names: list[str], pattern: str) -> str:
+    if value in names or re.fullmatch(pattern, value):
+        return value
+    raise ValueError(f"'{value}' is not one of {', '.join(names)}, nor module:name; {nearest(value, names)}")
 
 
 class Settings(BaseSettings):
     PROBE_ONLY: ClassVar[frozenset[str]] = frozenset({"gate_figures", "routing_images"})
     FORMERLY: ClassVar[dict[str, Any]] = {
         "expander": "copy",
+        "flip": True,
         "holdout": 0.0,
         "optimizer": "sgd",
         "schedule": "steps",
     }
+    DATASETS: ClassVar[tuple[str, ...]] = ("cifar10", "cifar100", "imagenette", "imagenet")
 
-    network: Network = "resnet20"
+    network: str = "resnet20"
     paths: int = Field(1, ge=1, le=16)
-    connection: Literal["gated", "cross_stitch", "uniform", "none", "ensemble"] = "gated"
+    connection: str = "gated"
     expander: Literal["copy", "split"] = "copy"
     squeeze_excitation: bool = False
     width: Multiplier = 1.0
     width_scale: Multiplier = 1.0
 
-    dataset: Literal["cifar10", "cifar100", "imagenette", "imagenet"] = "cifar10"
+    dataset: str = "cifar10"
     classes: int | None = Field(None, ge=2, le=100_000)
     image_size: int = Field(224, ge=LEAST_IMAGE_SIZE, le=1024)
     train_images: Count | None = None
     test_images: Count | None = None
+    flip: bool = True
     holdout: float = Field(0.0, ge=0, le=0.5)
 
     epochs: Epochs = 350
@@ -52,7 +72,7 @@ class Settings(BaseSettings):
 
     @property
     def is_cifar(self) -> bool:
-        return self.dataset.startswith("cifar")
+        return self.dataset in ("cifar10", "cifar100")
 
     @property
     def crop(self) -> int:
@@ -71,8 +91,34 @@ class Settings(BaseSettings):
     def selection(self) -> str:
         return f"{self.classes} classes" if self.classes else ""
 
+    def own_code(self) -> list[str]:
+        return [
+            each for each in (self.network, self.connection) if ":" in each and not each.startswith("timm:")
+        ]
+
+    @field_validator("network")
+    @classmethod
+    def _is_a_network(cls, network: str) -> str:
+        return _name_or_reference(network, NETWORKS, rf"{REFERENCE}|timm:[\w.]+")
+
+    @field_validator("connection")
+    @classmethod
+    def _is_a_connection(cls, connection: str) -> str:
+        return _name_or_reference(connection, CONNECTIONS, REFERENCE)
+
+    @field_validator("dataset")
+    @classmethod
+    def _is_known(cls, dataset: str) -> str:
+        return name_or_folder(dataset, cls.DATASETS)
+
     @model_validator(mode="after")
     def _agrees(self) -> Self:
+        if ":" in self.network and (self.paths, self.width, self.squeeze_excitation) != (1, 1, False):
+            raise ValueError(
+                f"{self.network} is built whole: it needs paths: 1, width: 1 and no squeeze_excitation"
+            )
+        if self.own_data and self.classes:
+            raise ValueError("classes picks from ImageNet's folders; your own data is used whole")
         if self.is_cifar and self.classes:
             raise ValueError(f"classes picks from an image folder, and {self.dataset} is not one")
         if self.is_cifar and "image_size" in self.model_fields_set and self.image_size != 32:

@@ -1,11 +1,11 @@
 """The multi-path study, as the pipeline sees it."""
 
-from skipbench.studies.multipath import claims, cost, inputs, probes
+from skipbench.studies.multipath import claims, cost, inputs, prediction, probes
 from skipbench.studies.multipath.acceleration import accelerate
 from skipbench.studies.multipath.figures import figures
 from skipbench.studies.multipath.settings import Settings
 from skipbench.studies.multipath.tables import tables
-from skipbench.studies.multipath.task import MultiPathTask
+from skipbench.studies.multipath.task import MultiPathTask, check
 from skipbench.study import Study
 
 STUDY = Study(
@@ -23,6 +23,10 @@ STUDY = Study(
     tables=tables,
     figures=figures,
     architecture=claims.ARCHITECTURE,
+    is_paired=claims.is_paired,
+    families=claims.FAMILIES,
+    prediction=prediction,
+    check=check,
     cost=cost.cost,
     stand_in=cost.stand_in,
     accelerate=accelerate,

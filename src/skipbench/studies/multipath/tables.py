@@ -27,7 +27,9 @@ def tables(results: Results, everything: AllResults) -> Iterator[Table]:
 
 
 def _errors(results: Results, config: str) -> dict[str, Any]:
-    many_classes = results.configs[config].dataset != "cifar10"
+    many_classes = (
+        results.configs[config].dataset.startswith("imagenet") or results.fact(config, "classes") > 10
+    )
     return {
         "Configuration": config,
         "Parameters": results.fact(config, "parameters"),

@@ -7,9 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from skipbench.data.splits import about
 from skipbench.errors import UserError
-from skipbench.studies.multipath import networks
-from skipbench.studies.multipath.images import Images
+from skipbench.runs.own_code import showing_faults
+from skipbench.studies.multipath import networks, own
+from skipbench.studies.multipath.images import Images, View
 from skipbench.studies.multipath.model import Ensemble, MultiPath
 from skipbench.studies.multipath.settings import Settings
 from skipbench.studies.multipath.size import measure
@@ -17,15 +19,24 @@ from skipbench.training.batches import crop_and_flip, shuffled
 from skipbench.training.seeds import generator, seeded
 from skipbench.training.task import Batch, Metrics, ModuleTask, count_parameters, make_optimizer
 
-CIFAR_SHIFT = 4
 WARMING_SHARE = 0.1
 
 
-def build_model(settings: Settings, classes: int) -> MultiPath:
-    shape = settings.paths, settings.connection, settings.width * settings.width_scale
-    return networks.build(
-        settings.network, classes, *shape, settings.squeeze_excitation, settings.crop, settings.expander
-    )
+def build_model(settings: Settings, classes: int, size: int) -> MultiPath:
+    if ":" in settings.network:
+        return own.network(settings.network, classes)
+    connection = own.connection(settings.connection) if ":" in settings.connection else settings.connection
+    shape = settings.paths, connection, settings.width * settings.width_scale, settings.squeeze_excitation
+    return networks.build(settings.network, classes, *shape, size, settings.expander)
+
+
+def check(settings: Settings, inputs: dict[str, Path]) -> None:
+    """Tries any part that the user brought, before anything trains."""
+    for reference in (each for each in (settings.network, settings.connection) if ":" in each):
+        facts = about(inputs["data"])
+        classes, size = len(facts["classes"]), View(settings, facts.get("side", 0), torch.device("cpu")).crop
+        with showing_faults(reference):
+            own.check_shapes(build_model(settings, classes, size), reference, classes, size)
 
 
 def learning_rates(settings: Settings, steps_per_epoch: int) -> Tensor:
@@ -70,10 +81,12 @@ class MultiPathTask(ModuleTask):
             )
         self.epochs, self.steps_per_epoch = settings.epochs, count // settings.batch_size
         self.rates = learning_rates(settings, self.steps_per_epoch).view(self.epochs, -1).to(device)
-        self.padding = CIFAR_SHIFT if settings.is_cifar else 0
         with seeded(*seeds, "weights"):
-            self.model = build_model(settings, len(self.images.classes)).to(device)
+            self.model = self.build().to(device)
         self.optimizer = make_optimizer(settings.optimizer, self.model, device, settings.weight_decay)
+
+    def build(self) -> MultiPath:
+        return build_model(self.settings, len(self.images.classes), self.images.crop)
 
     def batches(self, epoch: int) -> Iterator[Batch]:
         self.model.train()
@@ -81,9 +94,9 @@ class MultiPathTask(ModuleTask):
         rows = self.images.rows["train"]
         order = rows[shuffled(len(rows), self.settings.batch_size, generator(seed, "order", epoch))]
         augmentation = generator(seed, "augmentation", epoch)
-        slack = pixels.shape[1] + 2 * self.padding - self.settings.crop
+        slack = pixels.shape[1] + 2 * self.images.padding - self.images.crop
         corners = torch.randint(slack + 1, (*order.shape, 2), generator=augmentation)
-        flips = torch.rand(order.shape, generator=augmentation) < 0.5
+        flips = torch.rand(order.shape, generator=augmentation) < 0.5 * self.settings.flip
         draws = (each.to(self.device) for each in (order, corners, flips))
         for rate, indices, corner, flip in zip(self.rates[epoch - 1], *draws, strict=True):
             yield rate, pixels[indices], corner, flip, labels[indices]
@@ -91,7 +104,7 @@ class MultiPathTask(ModuleTask):
     def loss(self, *batch: Tensor) -> Tensor:
         pixels, corners, flips, labels = batch
         images = self.images.normalise(
-            crop_and_flip(pixels, self.settings.crop, corners, flips, self.padding)
+            crop_and_flip(pixels, self.images.crop, corners, flips, self.images.padding)
         )
         if isinstance(self.model, Ensemble):
             return torch.stack(

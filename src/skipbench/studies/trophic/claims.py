@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from skipbench.report.checks import Check, Claim, beats, matches, positive
-from skipbench.report.results import AllResults, Measure, Results, Sample, combine
+from skipbench.report.results import AllResults, Metric, Results, Sample, combine
 from skipbench.report.verdicts import Recipe
 from skipbench.studies.trophic.convergence import early, epochs_to_threshold, gradient_ratio, threshold
 from skipbench.studies.trophic.published import POSTER
@@ -29,10 +29,10 @@ COMPARED = {
         "shallow_115",
     ],
 }
-MEASURES: dict[str, Measure] = {
-    "early_accuracy": lambda results, config, _: early(results, config),
-    "gradient_ratio": lambda results, config, _: gradient_ratio(results, config),
-    "epochs_to_threshold": epochs_to_threshold,
+MEASURES = {
+    "early_accuracy": Metric(lambda results, config, _: early(results, config)),
+    "gradient_ratio": Metric(lambda results, config, _: gradient_ratio(results, config), "log10 of a ratio"),
+    "epochs_to_threshold": Metric(epochs_to_threshold, "epochs", lower_is_better=True),
 }
 
 
@@ -43,6 +43,11 @@ def departures(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 RECIPE = Recipe("as published", departures)
+
+
+def is_paired(first: Settings, second: Settings) -> bool:
+    """The chain of layers is drawn first, so it is the same in every connectivity."""
+    return first.widths(1) == second.widths(1) and first.batch_size == second.batch_size
 
 
 def gap(

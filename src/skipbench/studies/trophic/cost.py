@@ -16,4 +16,6 @@ def cost(settings: Settings, train: int | None) -> Cost:
 
 def stand_in(settings: Settings) -> Settings:
     """The same network and batch, in a run that the demo's data can feed."""
-    return settings.model_copy(update={"entropy_dropped": 0.0, "epochs": 1, "steps_per_epoch": 4})
+    return settings.model_copy(
+        update={"dataset": "emnist", "entropy_dropped": 0.0, "epochs": 1, "steps_per_epoch": 4}
+    )

@@ -62,7 +62,7 @@ def beside_the_poster(results: Results) -> Drawing:
         poster.set(xlabel="Epoch", xticks=[5, 10, 15, 20])
         poster.grid(True)
     data = results.runs[0].data
-    grid[0, 0].set_title(f"Ours: {data.train:,} {data.origin} training images")
+    grid[0, 0].set_title(f"Ours: {data.train:,} training images ({data.name}, {data.origin})")
     grid[0, 1].set_title("Poster: 112,800 official training images")
     plots.legend(figure)
     caption = (

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skipbench.data.idx import read_emnist
+from skipbench.data.idx import read_labelled
 from skipbench.data.source import Source
 from skipbench.data.splits import save_about
 from skipbench.errors import UserError
@@ -27,21 +27,29 @@ def principal_axes(samples: np.ndarray, count: int) -> np.ndarray:
     return axes * np.sign(axes[np.abs(axes).argmax(0), np.arange(count)])
 
 
-def emnist_components(out: Path, source: Source, components: int, entropy_dropped: float) -> None:
-    splits = {"train": read_emnist(*source.paths[:2]), "test": read_emnist(*source.paths[2:])}
-    pixels = {split: images.reshape(len(images), -1) for split, (images, _) in splits.items()}
-    if any(labels.max() >= CLASSES for _, labels in splits.values()):
-        raise UserError(f"The labels in {source.folder} go past {CLASSES - 1}: this is not EMNIST Balanced")
-    kept = informative_pixels(pixels["train"], entropy_dropped)
+def fit_projection(
+    pixels: np.ndarray, components: int, entropy_dropped: float
+) -> tuple[np.ndarray, float, np.ndarray]:
+    """From the training images: the pixels kept, the one mean, and the axes."""
+    kept = informative_pixels(pixels, entropy_dropped)
     if components > len(kept):
         raise UserError(f"components is {components}, but only {len(kept)} pixels pass the entropy filter")
-    mean = pixels["train"].mean() / 255
-    axes = principal_axes(pixels["train"][:, kept] / 255, components)
+    return kept, pixels.mean() / 255, principal_axes(pixels[:, kept] / 255, components)
+
+
+def project(pixels: np.ndarray, kept: np.ndarray, mean: float, axes: np.ndarray) -> np.ndarray:
+    return ((pixels[:, kept] / 255 - mean) @ axes).astype(np.float32)
+
+
+def emnist_components(
+    out: Path, source: Source, components: int, entropy_dropped: float, transposed: bool = True
+) -> None:
+    splits, classes = read_labelled(source.paths, transposed)
+    pixels = {split: images.reshape(len(images), -1) for split, (images, _) in splits.items()}
+    fitted = fit_projection(pixels["train"], components, entropy_dropped)
     for split, (_, labels) in splits.items():
-        np.save(
-            out / f"{split}_inputs.npy", ((pixels[split][:, kept] / 255 - mean) @ axes).astype(np.float32)
-        )
+        np.save(out / f"{split}_inputs.npy", project(pixels[split], *fitted))
         np.save(out / f"{split}_labels.npy", labels)
     train, test = map(len, pixels.values())
-    official = (train, test) == OFFICIAL_COUNTS
-    save_about(out, official=official, train=train, test=test, classes=CLASSES, pixels=len(kept))
+    official = (train, test, len(classes)) == (*OFFICIAL_COUNTS, CLASSES)
+    save_about(out, official=official, train=train, test=test, classes=len(classes), pixels=len(fitted[0]))

@@ -2,16 +2,17 @@
 
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from skipbench.runs.settings import BaseSettings, BatchSize, Epochs, Layers, Multiplier, Share
+from skipbench.runs.settings import BaseSettings, BatchSize, Epochs, Layers, Multiplier, Share, name_or_folder
 from skipbench.studies.trophic.connectivity import Connectivity, blocks
 
 MOST_WEIGHTS = 200_000_000
 
 
 class Settings(BaseSettings):
-    FORMERLY: ClassVar[dict[str, Any]] = {"backward": "exact"}
+    FORMERLY: ClassVar[dict[str, Any]] = {"backward": "exact", "dataset": "emnist"}
+    DATASETS: ClassVar[tuple[str, ...]] = ("emnist",)
 
     connectivity: Connectivity = "plain"
     period: int = Field(3, ge=2, le=1_000)
@@ -22,7 +23,8 @@ class Settings(BaseSettings):
     rewire: Literal["candidates", "active", "never"] = "candidates"
     rewire_share: Share = 0.1
 
-    components: int = Field(200, ge=1, le=784)
+    dataset: str = "emnist"
+    components: int = Field(200, ge=1, le=16_384)
     entropy_dropped: float = Field(0.001, ge=0, lt=1)
 
     backward: Literal["exact", "author"] = "exact"
@@ -36,6 +38,11 @@ class Settings(BaseSettings):
 
     def widths(self, classes: int) -> list[int]:
         return [self.components, *[self.hidden_width] * self.hidden_layers, classes]
+
+    @field_validator("dataset")
+    @classmethod
+    def _is_known(cls, dataset: str) -> str:
+        return name_or_folder(dataset, cls.DATASETS)
 
     @model_validator(mode="after")
     def _fits(self) -> Self:

@@ -1,6 +1,6 @@
 """The trophic study, as the pipeline sees it."""
 
-from skipbench.studies.trophic import claims, cost, inputs
+from skipbench.studies.trophic import claims, cost, inputs, prediction
 from skipbench.studies.trophic.acceleration import accelerate
 from skipbench.studies.trophic.figures import figures
 from skipbench.studies.trophic.settings import Settings
@@ -23,6 +23,8 @@ STUDY = Study(
     tables=tables,
     figures=figures,
     architecture=claims.ARCHITECTURE,
+    is_paired=claims.is_paired,
+    prediction=prediction,
     cost=cost.cost,
     stand_in=cost.stand_in,
     accelerate=accelerate,

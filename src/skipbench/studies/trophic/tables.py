@@ -17,7 +17,9 @@ def tables(results: Results, everything: AllResults) -> Iterator[Table]:
             "Weights first moved": results.fact(config, "first_moved"),
             "Early accuracy (%)": early(results, config).interval,
             "Final accuracy (%)": results.final(config).interval,
-            "Poster (%)": POSTER[config][3] if POSTER.get(config, [""])[0] == results.name else None,
+            "Poster (%)": POSTER[config][3]
+            if POSTER.get(config, [""])[0] == results.name and not results.configs[config].own_data
+            else None,
             "Epochs to threshold": epochs_to_threshold(results, config, everything).interval,
             "q (levels)": results.final(config, "q").interval,
             "F0 (0 to 1)": results.final(config, "f0").interval,
