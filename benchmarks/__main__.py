@@ -18,7 +18,7 @@ from benchmarks import baselines, ours
 from benchmarks.workloads import WORKLOADS, Workload, photographs
 from skipbench.execution.machine import Machine, detect
 from skipbench.report.tables import Table
-from skipbench.studies import STUDIES
+from skipbench.studies.registry import STUDIES
 
 ENCODER, ENCODER_MULTIPLY_ADDS, ENCODED_IMAGES = "resnet50.tv_in1k", 4.09e9, 320
 # A GPU would finish a CPU's epoch in a blink.
@@ -42,7 +42,7 @@ def training(workload: Workload, folder: Path, machine: Machine) -> tuple[float,
     start = time.perf_counter()
     seconds = max(ours.on_every_worker(machine, partial(ours.epoch, study, settings, inputs, seeds)))
     # A step is three passes of two operations a multiply-add, and the test is one pass over a fifth as many.
-    operations = 2 * (3 + 1 / 5) * study.room("cost").cost(settings, samples).multiply_adds
+    operations = 2 * (3 + 1 / 5) * study.cost(settings, samples).multiply_adds
     start_up = time.perf_counter() - start - seconds
     return samples / plain, samples * seeds * len(machine.slots) / seconds, start_up, operations
 

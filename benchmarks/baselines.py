@@ -108,7 +108,7 @@ def multipath(settings: Any, inputs: dict[str, Path], device: torch.device) -> f
                 ("val", [transforms.CenterCrop(224)]),
             ]
         )
-    model = build_model(settings, 10).to(device)
+    model = build_model(settings, 10, settings.crop).to(device)
     optimizer = torch.optim.SGD(model.parameters(), 0.1, momentum=0.9, weight_decay=1e-4)
     size = settings.batch_size
     return epoch(model, optimizer, cross_entropy, loader(train, size, shuffle=True), loader(test, size))

@@ -16,7 +16,8 @@ from skipbench.data.images import folder_arrays
 from skipbench.data.source import Source
 from skipbench.data.vectors import read_vectors
 from skipbench.report.tables import Table
-from skipbench.runs import records
+from skipbench.runs import listings
+from skipbench.runs.records import Run
 from skipbench.studies.highway.text import question_splits
 from skipbench.studies.trophic.projection import emnist_components
 
@@ -86,10 +87,10 @@ def report(folder: Path, copies: int) -> Timed:
     results, overrides = folder / "results" / "demo", []
     shutil.copytree("results/demo/probes", results / "probes")
     for path in Path("results/demo/runs").iterdir():
-        runs = records.read(path, records.Run)
+        runs = listings.read(path, Run)
         seeds = 1 + max(run.seed for run in runs)
         more = [run.model_copy(update={"seed": run.seed + n * seeds}) for n in range(copies) for run in runs]
-        records.write(results / "runs" / path.name, more)
+        listings.write(results / "runs" / path.name, more)
         overrides += ["--set", f"scales.demo.{path.stem}.seeds={seeds * copies}"]
     return command(folder, "report", "--set", "scale=demo", *overrides)
 

@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from skipbench.runs.study import Study
 
 from skipbench.data.source import Source
-from skipbench.execution.acceleration import can_compile
 from skipbench.execution.machine import Machine
 from skipbench.execution.processes import Job, run_jobs
-from skipbench.runs.store import Slot
+from skipbench.runs.store import RunFolder
 from skipbench.studies.highway import features as extraction
+from skipbench.study import Study
 from skipbench.training.loop import train
 
 
@@ -42,18 +41,17 @@ def epoch(
     study: Study, settings: Any, inputs: dict[str, Path], seeds: int, barrier: Any, device: torch.device
 ) -> float:
     """The seconds of a short epoch with its test, and its share of a whole epoch's checkpoint."""
-    task = study.room("task").StudyTask(settings, list(range(seeds)), inputs, device)
-    if task.is_long() and can_compile(device):
-        task.compile()
+    task = study.task(settings, list(range(seeds)), inputs, device)
+    applied = study.accelerate(task, "float32")
     for batch in islice(task.batches(1), 1):
         task.step(*batch).tolist()
-    slot = Slot(inputs["data"] / str(barrier.wait()))
+    folder = RunFolder(inputs["data"] / str(barrier.wait()))
     start = time.perf_counter()
-    next(train(task))
+    next(train(task, speed_up=lambda step: applied.step(step, device)))
     trained = time.perf_counter()
     for index in range(seeds):
-        slot.save_checkpoint(task.state(index))
-    share = task.epochs * task.steps_per_epoch / study.room("cost").cost(settings, None).steps
+        folder.save_checkpoint(task.state(index))
+    share = task.epochs * task.steps_per_epoch / study.cost(settings, None).steps
     return trained - start + share * (time.perf_counter() - trained)
 
 
@@ -72,7 +70,7 @@ def matrix_multiply_rate(barrier: Any, device: torch.device) -> float:
 def features(name: str, images: Source, device: torch.device) -> tuple[float, float]:
     """The seconds of the extraction, and those before it."""
     start = time.perf_counter()
-    encode = extraction.Encoder(name, False, "centre", device, many=True)
+    encode = extraction.encoder(name, False, "centre", device, images=10**6)
     encode(images.paths[:1])
     ready = time.perf_counter()
     encode(images.paths)

@@ -14,8 +14,8 @@ from skipbench.data.source import Source
 from skipbench.data.splits import save_about
 from skipbench.data.vqa import Annotation, Question
 from skipbench.files import write_json
-from skipbench.studies import STUDIES
 from skipbench.studies.highway.text import save_questions
+from skipbench.studies.registry import STUDIES
 
 random = np.random.default_rng(0)
 
@@ -32,7 +32,7 @@ class Workload:
 
     @property
     def settings(self) -> Any:
-        return STUDIES[self.study].room("settings").Settings(**self.values)
+        return STUDIES[self.study].settings(**self.values)
 
 
 def arrays(folder: Path, count: int, name: str, draw: Callable[[int], np.ndarray], classes: int) -> None:
@@ -91,6 +91,13 @@ IMAGENET = {"dataset": "imagenet", "network": "resnet18", "batch_size": 64}
 WORKLOADS = {
     "trophic": Workload(
         "trophic", {"connectivity": "maxdist2", "seeds": 10}, 112_768, components, baselines.trophic
+    ),
+    "trophic_author": Workload(
+        "trophic",
+        {"connectivity": "maxdist2", "seeds": 10, "backward": "author"},
+        112_768,
+        components,
+        baselines.trophic,
     ),
     "resnet20": Workload("multipath", {}, 3_840, small_images, baselines.multipath),
     "resnet20_2": Workload("multipath", {"paths": 2}, 2_560, small_images, baselines.multipath),

@@ -1,4 +1,4 @@
-# In this folder: skipbench run. `demo` takes a minute, `small` a quarter of an hour, and `long` needs a GPU.
+# In this folder: skipbench run. `demo` takes seconds, `small` minutes, and `long` needs a GPU.
 scale: small
 studies: [degradation:STUDY]
 

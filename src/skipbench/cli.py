@@ -136,8 +136,8 @@ def compare(
 ) -> None:
     """Say whether one configuration beats another, or which changes since a commit are more than noise."""
     from skipbench.pipeline import comparison
+    from skipbench.pipeline.gathering import gather
     from skipbench.pipeline.params import OwnClaim
-    from skipbench.pipeline.report import gather
 
     standing = _standing(overrides)
     project, params = standing.project, standing.project.params

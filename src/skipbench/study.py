@@ -23,6 +23,7 @@ from skipbench.report.tables import Table
 from skipbench.report.verdicts import Recipe
 from skipbench.runs.prediction import Prediction
 from skipbench.runs.probes import Probes
+from skipbench.runs.records import Run
 from skipbench.runs.settings import BaseSettings
 from skipbench.training import loop
 from skipbench.training.task import Task
@@ -64,6 +65,10 @@ class Study(Generic[Settings]):
     claims: Sequence[Claim]
 
     summary: str = ""
+    # Explains the words that its claims use.
+    terms: str = ""
+    # Each table and figure of the poster, with a pattern for ours below `results/<scale>`.
+    exhibits: Mapping[str, str] = field(default_factory=dict)
     questions: Sequence[Claim] = ()
     compared: Mapping[str, Collection[str]] = field(default_factory=dict)
     recipe: Recipe = defaults.RECIPE
@@ -81,6 +86,7 @@ class Study(Generic[Settings]):
     # Given the prepared inputs, raises what would otherwise go wrong only once others have trained.
     check: Callable[[Settings, dict[str, Path]], None] | None = None
 
+    examples_seen: Callable[[Run], int] = lambda run: run.data.train * run.settings["epochs"]
     # Given the number of training examples, where that is known.
     cost: Callable[[Settings, int | None], Cost] | None = None
     # The same network and batch, in a run that the demo's data can feed. The plan times that.

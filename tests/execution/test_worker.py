@@ -26,9 +26,9 @@ def make_run(make_config, tmp_path, monkeypatch):
 
     def make(study, store):
         config = make_config(study, **CASES[study])
-        slots = {seed: RunFolder(tmp_path / store / str(seed)) for seed in range(config.settings.seeds)}
+        folders = {seed: RunFolder(tmp_path / store / str(seed)) for seed in range(config.settings.seeds)}
 
-        def train(until=2.0, seeds=tuple(slots), pause=False):
+        def train(until=2.0, seeds=tuple(folders), pause=False):
             deadline = SimpleNamespace(is_due=False)
 
             def stop(share, note):
@@ -36,17 +36,17 @@ def make_run(make_config, tmp_path, monkeypatch):
                 if deadline.is_due and not pause:
                     raise KeyboardInterrupt
 
-            work = training(config, {seed: (config.begun(seed), slots[seed]) for seed in seeds}).work
+            work = training(config, {seed: (config.begun(seed), folders[seed]) for seed in seeds}).work
             with suppress(KeyboardInterrupt, OutOfTime):
                 replace(work, deadline=deadline)(torch.device("cpu"), stop)
 
-        return slots, train
+        return folders, train
 
     return make
 
 
-def outcomes(slots):
-    return [slot.outcome() | {"seconds": None, "ended": None} for slot in slots.values()]
+def outcomes(folders):
+    return [folder.outcome() | {"seconds": None, "ended": None} for folder in folders.values()]
 
 
 @pytest.mark.parametrize("study", CASES)
@@ -109,9 +109,9 @@ def test_seeds_of_one_stack_go_on_from_different_epochs(make_run):
     [lambda old: old[: len(old) // 2], lambda old: b"", lambda old: old[:5000] + bytes(99) + old[5099:]],
 )
 def test_a_damaged_checkpoint_is_named(make_run, damage):
-    slots, train = make_run("trophic", "store")
+    folders, train = make_run("trophic", "store")
     train(0.5)
-    slots[0].checkpoint.write_bytes(damage(slots[0].checkpoint.read_bytes()))
+    folders[0].checkpoint.write_bytes(damage(folders[0].checkpoint.read_bytes()))
     with pytest.raises(UserError, match=r"checkpoint.pt is damaged. Delete it"):
         train()
 
@@ -129,17 +129,17 @@ def test_a_checkpoint_cannot_run_code(tmp_path):
 
 @pytest.mark.parametrize("file", ["weights", "outcome_file"])
 def test_a_finished_run_that_was_cut_short_on_disk_trains_again(make_run, file):
-    slots, train = make_run("trophic", "store")
+    folders, train = make_run("trophic", "store")
     train()
-    before = outcomes(slots)
-    os.truncate(getattr(slots[0], file), 100)
-    assert not slots[0].finished
+    before = outcomes(folders)
+    os.truncate(getattr(folders[0], file), 100)
+    assert not folders[0].finished
     train()
-    assert slots[0].finished and outcomes(slots) == before
+    assert folders[0].finished and outcomes(folders) == before
 
 
 def test_a_full_disk_names_the_file_and_keeps_the_last_checkpoint(make_run):
-    slots, train = make_run("trophic", "store")
+    folders, train = make_run("trophic", "store")
     train(0.5)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
@@ -148,4 +148,4 @@ def test_a_full_disk_names_the_file_and_keeps_the_last_checkpoint(make_run):
             train()
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert len(slots[0].load_checkpoint()["history"]) == 1 and not list(slots[0].folder.glob(".*"))
+    assert len(folders[0].load_checkpoint()["history"]) == 1 and not list(folders[0].folder.glob(".*"))

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 from skipbench.errors import UserError
@@ -64,3 +65,19 @@ def test_other_bits_are_judged_by_the_other_seeds(old, new, others, verdict):
         )
 
     assert compare(run(old), run(new), list(map(run, others)))[0] == verdict
+
+
+def test_an_honest_repeat_is_seldom_called_different_and_a_far_one_is():
+    def runs(values):
+        return [
+            Run.model_construct(status="finished", weights_hash=str(x), history=[{"accuracy": x}])
+            for x in values
+        ]
+
+    def different(shift):
+        verdicts = []
+        for (old, new, *others), *siblings in np.random.default_rng(0).normal(60, 1, (1000, 8, 4)).tolist():
+            verdicts.append(compare(*runs([old + shift, new]), runs(others), list(map(runs, siblings)))[0])
+        return verdicts.count("DIFFERENT") / len(verdicts)
+
+    assert different(0) < 0.05 and different(10) > 0.8

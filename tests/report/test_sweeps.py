@@ -1,8 +1,8 @@
 import csv
 
 from skipbench.pipeline import job
+from skipbench.pipeline.gathering import gather
 from skipbench.pipeline.project import open_project
-from skipbench.pipeline.report import gather
 from skipbench.pipeline.work import Request
 from skipbench.report import sweeps
 from skipbench.studies.multipath.figures import figures

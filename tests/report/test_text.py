@@ -59,4 +59,6 @@ def test_both_pages(folder, tiny):
     project = folder.write(trophic_mine={"one": tiny("trophic")}).project
     report(folder.standing(), [Failure(experiment="trophic_mine", config="one", seed=0, error=LABEL)])
     html, markdown = ((project.workspace.results / name).read_text() for name in ("report.html", "README.md"))
-    assert f"(one): {LABEL}" in texts(html) and f"(one): {LABEL}" in texts(rendered(markdown))
+    assert f"in trophic_mine (one): {LABEL}" in texts(html) and f"in trophic_mine (one): {LABEL}" in texts(
+        rendered(markdown)
+    )

@@ -135,19 +135,24 @@ class Config:
         )
 
 
-def resolve(experiments: list[Experiment], workspace: Workspace, machine: Machine) -> list[Config]:
-    """Downloads what is missing, unless the workspace is offline."""
-    configs = [
+def configs_of(experiments: list[Experiment], workspace: Workspace, machine: Machine) -> list[Config]:
+    return [
         Config(experiment, name, settings, workspace, machine)
         for experiment in experiments
         for name, settings in experiment.configs.items()
     ]
-    locate(configs, workspace)
+
+
+def resolve(experiments: list[Experiment], workspace: Workspace, machine: Machine) -> list[Config]:
+    locate(configs := configs_of(experiments, workspace, machine), workspace)
     return configs
 
 
 def locate(configs: list[Config], workspace: Workspace) -> None:
-    """Looks once for each choice of files, since there may be a hundred thousand of them."""
+    """Downloads what is missing, unless the workspace is offline.
+
+    It looks once for each choice of files, since there may be a hundred thousand of them.
+    """
     first_asked: dict[tuple[str | None, ...], Config] = {}
     for config in configs:
         inputs, settings = config.study.inputs, config.settings

@@ -8,8 +8,8 @@ from safetensors.torch import load_file
 
 from skipbench.errors import UserError
 from skipbench.execution.machine import detect
+from skipbench.pipeline.gathering import gather, judge_all
 from skipbench.pipeline.project import Project
-from skipbench.pipeline.report import gather, judge_all
 from skipbench.pipeline.standing import survey
 from skipbench.report.claims import csv_row
 from skipbench.runs.prediction import Model

@@ -9,74 +9,26 @@ from filelock import FileLock
 
 from skipbench.errors import UserError
 from skipbench.files import write_json, write_text
-from skipbench.pipeline.comparison import judge_own
 from skipbench.pipeline.drawing import draw
-from skipbench.pipeline.probe import plan_probes
-from skipbench.pipeline.project import Project
+from skipbench.pipeline.front import write_front_page
+from skipbench.pipeline.gathering import gather, judge_all, stored_name
 from skipbench.pipeline.standing import Standing
 from skipbench.report import metrics, sweeps
-from skipbench.report.claims import csv_row, judge_claim
-from skipbench.report.pages import ExperimentSection, StudySection, write_pages
+from skipbench.report.claims import csv_row
+from skipbench.report.pages import ExperimentSection, write_pages
 from skipbench.report.results import AllResults, Results
 from skipbench.report.tables import to_csv
 from skipbench.runs import listings
-from skipbench.runs.records import Failure, Probed
+from skipbench.runs.records import Failure
 from skipbench.study import Study
 from skipbench.workspace import Workspace
 
 VIEWS = ("runs", "probes", "curves", "tables", "figures", "examples", "predictions")
 
 
-def gather(standing: Standing, failures: Sequence[Failure] = ()) -> AllResults:
-    """Each record under the name that the params give it. A failure shows only where no record does."""
-    results = standing.project.params.no_results()
-    plans = plan_probes(standing, standing.shown)
-    for name, experiment in standing.project.params.experiments.items():
-        runs = [
-            run.model_copy(update={"config": config.name})
-            for config in standing.of(name)
-            for run in standing.shown[config].values()
-        ]
-        own = [plan for plan in plans if plan.experiment == name]
-        probes = [_named(plan.shown, plan.begun, name) for plan in own if plan.shown]
-        whole = {(run.config, run.seed) for run in runs} - {
-            (p.probe.config, p.probe.seed) for p in own if not p.shown
-        }
-        failed = [
-            each.model_copy(update={"error": standing.project.workspace.relative(each.error)})
-            for each in failures
-            if each.experiment == name and (each.config, each.seed) not in whole
-        ]
-        results[name] = Results(
-            name,
-            experiment.configs,
-            runs,
-            probes,
-            failed,
-            experiment.study.compared.get(name, ()),
-            experiment.grid,
-            experiment.bases,
-        )
-    return results
-
-
-def _named(record: Probed, asked: Probed, experiment: str) -> Probed:
-    """Its files are named as they lie in the results."""
-    names = [(Path(file).parts[0], _own_name(file, record)) for file in record.files]
-    files = [f"{kind}/{experiment}/{asked.config}_seed{asked.seed}_{name}" for kind, name in names]
-    return record.model_copy(update={"config": asked.config, "options": asked.options, "files": files})
-
-
-def _own_name(file: str, record: Probed) -> str:
-    return Path(file).name.removeprefix(f"{record.config}_seed{record.seed}_")
-
-
 def report(standing: Standing, failures: Sequence[Failure] = ()) -> AllResults:
-    project, workspace, folder = (
-        standing.project,
-        standing.project.workspace,
-        standing.project.workspace.results,
-    )
+    project = standing.project
+    workspace, folder = project.workspace, project.workspace.results
     workspace.stages.mkdir(parents=True, exist_ok=True)
     with FileLock(workspace.stages / "report.lock"):
         results = gather(standing, failures)
@@ -96,6 +48,8 @@ def report(standing: Standing, failures: Sequence[Failure] = ()) -> AllResults:
         )
         changes = [each for each in project.overrides if each.partition("=")[0].strip() != "scale"]
         write_pages(folder, workspace.scale, workspace.generated, changes, studies)
+    with FileLock(workspace.stages.parent / "front.lock"):
+        write_front_page(project, standing.machine)
     print(f"Wrote {workspace.relative(str(folder))}/README.md and report.html", flush=True)
     return results
 
@@ -108,23 +62,6 @@ def _section(
         tables.append(sweeps.table(results, swept))
     named = [replace(table, name=f"{results.name}_{table.name}".rstrip("_")) for table in tables]
     return ExperimentSection(results, study.recipe, named, figures)
-
-
-def judge_all(project: Project, results: AllResults) -> list[StudySection]:
-    """The user's own claims, then those of each study that the scale has an experiment of."""
-    params = project.params
-    own = [judge_own(claim, params, results) for claim in params.claims.values()]
-    sections = (
-        [StudySection("yours", "Your claims", "These come from params.yaml.", own, [], [])] if own else []
-    )
-    for study in params.studies.values():
-        if any(each.study is study for each in params.experiments.values()):
-            claims, questions = (
-                [judge_claim(c, study.recipe, results) for c in each]
-                for each in (study.claims, study.questions)
-            )
-            sections.append(StudySection(study.name, study.title, study.summary, claims, questions, []))
-    return sections
 
 
 def _write_views(section: ExperimentSection, workspace: Workspace) -> list[Path]:
@@ -145,12 +82,12 @@ def _write_views(section: ExperimentSection, workspace: Workspace) -> list[Path]
                 / probed.key
                 / "files"
                 / Path(file).parts[0]
-                / _own_name(file, probed)
+                / stored_name(file, probed)
             )
             if stored.exists():
                 paths[-1].parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(stored, paths[-1])
-            else:
+            elif not file.startswith("figures/"):  # A clone has those from git.
                 paths.pop()
     paths += [path for table in section.tables for path in table.save(folder / "tables")]
     return paths + [

@@ -11,11 +11,12 @@ from typing import Any
 from skipbench.errors import UserError
 from skipbench.execution.machine import detect
 from skipbench.files import write_json
-from skipbench.hashing import hash_value
 from skipbench.pipeline import job
 from skipbench.pipeline.drawing import fingerprint
+from skipbench.pipeline.front import front_fingerprint
+from skipbench.pipeline.gathering import gather
 from skipbench.pipeline.project import Project, open_project
-from skipbench.pipeline.report import gather, judge_all, raise_failures
+from skipbench.pipeline.report import raise_failures
 from skipbench.pipeline.report import report as write_report
 from skipbench.pipeline.standing import Standing, survey
 from skipbench.pipeline.work import Request
@@ -47,9 +48,4 @@ def _note(project: Project) -> Path:
 def _shown(standing: Standing) -> dict[str, Any]:
     results, experiments = gather(standing), standing.project.params.experiments
     shown = {name: fingerprint(each.study, results[name]) for name, each in experiments.items()}
-    claims = [
-        [c.claim.statement, c.claim.margin, c.table.cells]
-        for s in judge_all(standing.project, results)
-        for c in s.claims
-    ]
-    return shown | {"claims": hash_value(claims)}
+    return shown | {"front page": front_fingerprint(standing.project)}

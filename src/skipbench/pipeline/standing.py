@@ -7,7 +7,7 @@ from typing import Any
 
 from skipbench.errors import UserError
 from skipbench.execution.machine import Machine
-from skipbench.pipeline.configs import Config, resolve
+from skipbench.pipeline.configs import Config, configs_of, locate
 from skipbench.pipeline.known import Known, run_identity
 from skipbench.pipeline.project import Project
 from skipbench.runs.records import Data, Run
@@ -39,11 +39,18 @@ class Standing:
         return self.folder(run).holds(run.weights_hash)
 
 
-def survey(project: Project, machine: Machine, since: str = "", allow_altered: bool = False) -> Standing:
-    """Downloads nothing, and writes nothing into the results."""
+def survey(
+    project: Project,
+    machine: Machine,
+    since: str = "",
+    allow_altered: bool = False,
+    records_alone: bool = False,
+) -> Standing:
+    """Downloads nothing, and writes nothing into the results. With `records_alone` it looks for no data."""
     experiments = project.params.select([])
     known = Known(project.workspace, project.params.studies, allow_altered)
-    configs = resolve(experiments, replace(project.workspace, offline=True), machine)
+    configs = configs_of(experiments, offline := replace(project.workspace, offline=True), machine)
+    locate([] if records_alone else configs, offline)
     standing = Standing(project, machine, known, since, configs)
     for experiment in experiments:
         candidates = {config: _candidates(config, standing) for config in standing.of(experiment.name)}

@@ -1,9 +1,10 @@
 """Trains recorded runs again, and says whether each repeats. It changes nothing in `results/`."""
 
+import math
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import stdev
+from statistics import variance
 
 from scipy.special import stdtrit
 
@@ -89,7 +90,12 @@ def _repeat(chosen: list[Recorded], standing: Standing) -> dict[Recorded, str]:
     verdicts = {}
     for each, folder in folders.items():
         others = [run for seed, run in standing.shown[each.config].items() if seed != each.run.seed]
-        verdict, why = compare(each.run, each.run.model_copy(update=folder.outcome()), others)
+        siblings = [
+            list(standing.shown[config].values())
+            for config in standing.of(each.config.experiment.name)
+            if config is not each.config
+        ]
+        verdict, why = compare(each.run, each.run.model_copy(update=folder.outcome()), others, siblings)
         verdicts[each] = (
             f"{DIFFERENT} (its record was edited; {why})" if each.is_altered else f"{verdict} ({why})"
         )
@@ -97,8 +103,13 @@ def _repeat(chosen: list[Recorded], standing: Standing) -> dict[Recorded, str]:
     return verdicts
 
 
-def compare(recorded: Run, repeated: Run, other_seeds: Sequence[Run]) -> tuple[str, str]:
-    """The spread leaves out the record in doubt, which could otherwise widen it to fit itself."""
+def compare(
+    recorded: Run, repeated: Run, other_seeds: Sequence[Run], siblings: Sequence[Sequence[Run]] = ()
+) -> tuple[str, str]:
+    """The spread leaves out the record in doubt, which could otherwise widen it to fit itself.
+
+    A few seeds may lie close by chance, so the spread of the experiment's other configurations counts too.
+    """
     old, new = _accuracy(recorded), _accuracy(repeated)
     why = "recorded {}, now {}".format(
         *("no accuracy" if each is None else f"{each:.2f}%" for each in (old, new))
@@ -110,11 +121,21 @@ def compare(recorded: Run, repeated: Run, other_seeds: Sequence[Run]) -> tuple[s
         return UNDECIDED if old == new else DIFFERENT, why
     if same_weights:
         return WITHIN if abs(new - old) <= ROUNDING else DIFFERENT, f"{why}, from the same weights"
-    values = [new, *(value for run in other_seeds if (value := _accuracy(run)) is not None)]
-    if len(values) < 3:
+    own, *rest = (
+        [x for x in map(_accuracy, runs) if x is not None] for runs in ([repeated, *other_seeds], *siblings)
+    )
+    if not (allowed := max(_chance_gap([own]), _chance_gap([own, *rest]))):
         return UNDECIDED, f"{why}; a spread needs 3 seeds"
-    allowed = max(ROUNDING, float(stdtrit(len(values) - 1, 0.975)) * stdev(values))
     return WITHIN if abs(new - old) <= allowed else DIFFERENT, f"{why}; the seeds allow {allowed:.2f} points"
+
+
+def _chance_gap(groups: list[list[float]]) -> float:
+    """Within which two runs of one configuration lie 19 times in 20, by the groups' pooled variance."""
+    groups = [group for group in groups if len(group) > 1]
+    if (freedom := sum(len(group) - 1 for group in groups)) < 2:
+        return 0
+    pooled = sum((len(group) - 1) * variance(group) for group in groups) / freedom
+    return max(ROUNDING, float(stdtrit(freedom, 0.975)) * math.sqrt(2 * pooled))
 
 
 def _accuracy(run: Run) -> float | None:

@@ -7,7 +7,7 @@ from skipbench.report import verdicts
 from skipbench.report.checks import Check, Claim
 from skipbench.report.intervals import seeds_needed
 from skipbench.report.results import AllResults
-from skipbench.report.tables import Table
+from skipbench.report.tables import Table, show
 from skipbench.report.verdicts import CONFOUNDED, FAILS, HOLDS, INCONCLUSIVE, NOT_TESTED, Recipe, spoken
 
 
@@ -36,6 +36,7 @@ class Judged:
     fidelity: str
     deciding: Check | None
     table: Table
+    checks: list[Check]
     seeds_needed: int | None = None
 
     @property
@@ -44,12 +45,13 @@ class Judged:
 
 
 def judge_claim(claim: Claim, recipe: Recipe, results: AllResults) -> Judged:
-    outcomes = [_outcome(check, claim.margin, recipe) for check in claim.checks(results)]
+    checks = claim.checks(results)
+    outcomes = [_outcome(check, claim.margin, recipe) for check in checks]
     table = Table("", "", [row for each in outcomes for row in _rows(each, claim.unit)])
     counted = [each for each in outcomes if claim.margin is not None and not each.check.context]
     verdict = verdicts.overall([each.verdict for each in counted])
     if not counted:
-        return Judged(claim, verdict, "", "", None, table)
+        return Judged(claim, verdict, "", "", None, table, checks)
     tested = [each for each in counted if each.verdict != NOT_TESTED]
     deciding = min([each for each in counted if each.verdict == verdict] or tested, key=_strength)
     needed = max(each.seeds_needed or 0 for each in counted) if verdict == INCONCLUSIVE else 0
@@ -63,7 +65,7 @@ def judge_claim(claim: Claim, recipe: Recipe, results: AllResults) -> Judged:
         (each.fidelity for each in rests_on if each.fidelity == verdicts.REDUCED), deciding.fidelity
     )
     reason = "; ".join(filter(None, dict.fromkeys(notes)))
-    return Judged(claim, verdict, reason, fidelity, deciding.check, table, needed or None)
+    return Judged(claim, verdict, reason, fidelity, deciding.check, table, checks, needed or None)
 
 
 def _outcome(check: Check, margin: float | None, recipe: Recipe) -> Outcome:
@@ -105,6 +107,20 @@ def _strength(outcome: Outcome) -> float:
     if check.kind == "beats":
         return check.measured.mean - (check.measured.half or 0)
     return -abs(check.measured.mean - (check.published or 0))
+
+
+def summary_row(judged: Judged) -> dict[str, Any]:
+    """Without the number of a claim that was not tested, which would invite a comparison."""
+    check, unit = judged.deciding or Check("", "beats"), judged.claim.unit
+    is_shown = judged.verdict != NOT_TESTED or judged.reason.startswith(("generated", "fewer"))
+    return {
+        "Claim": judged.claim.statement,
+        "Verdict": judged.spoken,
+        "Note": judged.reason or None,
+        "Ours": f"{show(check.measured)} {unit}" if check.measured and is_shown else None,
+        "Published": f"{show(check.published)} {unit}" if check.published is not None and is_shown else None,
+        "Comparison": check.label if check.measured and is_shown else None,
+    }
 
 
 def csv_row(study: str, judged: Judged) -> dict[str, Any]:

@@ -1,18 +1,26 @@
-"""The report's two pages, from one outline."""
+"""Each scale's report and the front page, each as Markdown and as HTML from one outline."""
 
 import base64
-from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from skipbench.files import write_text
-from skipbench.report.claims import Judged
+from skipbench.report.claims import Judged, summary_row
+from skipbench.report.findings import Poster
 from skipbench.report.results import Results
 from skipbench.report.tables import Table, escape_markdown
 from skipbench.report.verdicts import Recipe
 from skipbench.units import duration
+
+# A page holds its pictures, so that it can be sent alone. Past this size it links to them.
+MOST_BYTES_EMBEDDED = 1_900_000
+PROBE_CAPTIONS = {
+    "routing": "The route of each image through the gates. White boxes are the layers between connections.",
+    "gate_images": "The images that open a shallow and a deep gate most and least, and one made to open it.",
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,25 @@ class ExperimentSection:
     recipe: Recipe
     tables: list[Table] = field(default_factory=list)
     figures: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def extent(self) -> str:
+        runs, configs = len(self.results.runs), len(self.results.trained)
+        return (
+            f"{runs} run{'s' * (runs > 1)} of {configs} configuration{'s' * (configs > 1)}"
+            if runs
+            else "not run"
+        )
+
+    @property
+    def pictures(self) -> dict[str, str]:
+        """Each one's file and caption: those drawn from the records, then those that probes drew."""
+        pictures = {f"figures/{stem}.png": caption for stem, caption in self.figures.items()}
+        for probed in self.results.probes:
+            for file in (file for file in probed.files if file.startswith("figures/")):
+                caption = next((text for name, text in PROBE_CAPTIONS.items() if name in file), "")
+                pictures[file] = f"{probed.config}: {caption}"
+        return pictures
 
     @property
     def notes(self) -> dict[str, str]:
@@ -61,8 +88,11 @@ class ExperimentSection:
 
     @property
     def examples(self) -> list[str]:
+        files = [file for probed in self.results.probes for file in probed.files]
         return [
-            file for probed in self.results.probes for file in probed.files if file.startswith("examples/")
+            f
+            for f in files
+            if f.startswith("examples/") and f.replace("examples/", "figures/", 1) not in files
         ]
 
 
@@ -74,30 +104,34 @@ class StudySection:
     claims: list[Judged]
     questions: list[Judged]
     experiments: list[ExperimentSection]
+    terms: str = ""
 
     @property
     def verdicts(self) -> Table:
-        rows = [
-            {
-                "Claim": judged.claim.statement,
-                "Verdict": judged.spoken,
-                "Ours": judged.deciding and judged.deciding.measured,
-                "Published": judged.deciding and judged.deciding.published,
-                "Unit": judged.claim.unit,
-                "Comparison": judged.deciding and judged.deciding.label,
-                "Fidelity": judged.fidelity or None,
-                "Note": judged.reason or None,
-            }
-            for judged in self.claims
-        ]
-        return Table("", "", rows)
+        return Table("", "", [summary_row(judged) for judged in self.claims])
 
 
 def write_pages(
     folder: Path, scale: str, generated: bool, overrides: list[str], studies: list[StudySection]
 ) -> None:
-    def embedded(stem: str) -> str:
-        return base64.b64encode((folder / "figures" / f"{stem}.png").read_bytes()).decode()
+    experiments = [section for study in studies for section in study.experiments]
+    data = [run.data for section in experiments for run in section.results.runs]
+    outline = {"scale": scale, "overrides": overrides, "studies": studies, "experiments": experiments}
+    unofficial = sorted({each.name for each in data if each.origin == "unofficial"})
+    _render(folder, "README.md", "report.html", outline | {"generated": generated, "unofficial": unofficial})
+
+
+def write_front_pages(
+    folder: Path, posters: list[Poster], figures: dict[str, str], scales: list[str]
+) -> None:
+    _render(folder, "front.md", "front.html", {"posters": posters, "figures": figures, "scales": scales})
+
+
+def _render(folder: Path, markdown: str, html: str, outline: dict[str, Any]) -> None:
+    def embedded(file: str) -> str:
+        if not (folder / file).exists():
+            return file
+        return f"data:image/png;base64,{base64.b64encode((folder / file).read_bytes()).decode()}"
 
     pages = Environment(
         loader=PackageLoader("skipbench.report"),
@@ -107,12 +141,9 @@ def write_pages(
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    pages.filters |= {"text": escape_markdown, "embedded": embedded}
-    tally = Counter(judged.spoken for study in studies for judged in study.claims)
-    runs = [run for study in studies for section in study.experiments for run in section.results.runs]
-    unofficial = sorted({run.data.name for run in runs if run.data.origin == "unofficial"})
-    outline = {"scale": scale, "generated": generated, "unofficial": unofficial, "studies": studies}
-    for name in ("README.md", "report.html"):
-        write_text(
-            folder / name, pages.get_template(name).render(tally=tally, overrides=overrides, **outline)
-        )
+    pages.filters |= {"text": escape_markdown, "source": embedded}
+    write_text(folder / "README.md", pages.get_template(markdown).render(outline))
+    if len((page := pages.get_template(html).render(outline)).encode()) > MOST_BYTES_EMBEDDED:
+        pages.filters["source"] = str
+        page = pages.get_template(html).render(outline)
+    write_text(folder / "report.html", page.lstrip())

@@ -1,7 +1,9 @@
 """The kinds of plot that the studies share."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -15,6 +17,9 @@ Point = tuple[float, Interval | None]
 INTERVALS = "Bands and bars are 95% intervals over seeds."
 # In medians. A deep network's first epoch can have a loss in the millions, which would flatten the rest.
 MOST_LOSS_SHOWN = 3
+MOST_LINES_A_PANEL = 10
+LEGEND_ENTRIES_AN_INCH = 5
+Key = TypeVar("Key")
 
 
 def curve(axes: Axes, results: Results, config: str, metric: str, style: dict[str, Any]) -> None:
@@ -60,6 +65,14 @@ def convergence(
 ) -> Drawing:
     """Test loss and accuracy by epoch, with one row of panels for each group of configurations."""
     groups = groups or dict.fromkeys(colours, "")
+    counts, crowded = (
+        Counter[str](),
+        {title for title, n in Counter(groups.values()).items() if n > MOST_LINES_A_PANEL},
+    )
+    for config, title in list((groups := dict(groups)).items()):
+        if title in crowded:
+            groups[config] = f"{title} (part {1 + counts[title] // MOST_LINES_A_PANEL})".strip()
+        counts[title] += 1
     titles = list(dict.fromkeys(groups.values()))
     figure, grid = new_figure(len(titles), 2, (10, 0.5 + 2.7 * len(titles)), sharey="col")
     for row, title in zip(grid, titles, strict=True):
@@ -88,16 +101,40 @@ def legend(figure: Figure) -> None:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     if entries:
-        figure.legend(entries.values(), entries.keys(), loc="outside right upper")
+        columns = math.ceil(len(entries) / (LEGEND_ENTRIES_AN_INCH * figure.get_figheight()))
+        # Each further column gets room of its own, so that the panels keep theirs.
+        figure.set_figwidth(figure.get_figwidth() + (columns - 1) * (0.6 + 0.075 * max(map(len, entries))))
+        figure.legend(entries.values(), entries.keys(), loc="outside right upper", ncols=columns)
 
 
-def log_axis(axes: Axes, which: str = "x") -> None:
-    """A logarithmic axis whose ticks read 20k or 5M. Call it once the data is drawn."""
+def side_by_side(places: dict[Key, float]) -> dict[Key, float]:
+    """Moves apart the places on a logarithmic axis at which points would hide each other."""
+    logs = {key: math.log(places[key]) for key in sorted(places, key=lambda key: places[key])}
+    step = 0.035 * ((max(logs.values()) - min(logs.values())) or 1)
+    clusters: list[list[Key]] = []
+    for key, place in logs.items():
+        if not clusters or place - logs[clusters[-1][-1]] >= step:
+            clusters.append([])
+        clusters[-1].append(key)
+    return {
+        key: math.exp(
+            sum(logs[each] for each in cluster) / len(cluster) + step * (n - (len(cluster) - 1) / 2)
+        )
+        for cluster in clusters
+        for n, key in enumerate(cluster)
+    }
+
+
+def log_axis(axes: Axes, which: str = "x", least_ratio: float = 4) -> None:
+    """A logarithmic axis whose ticks read 20k or 5M. Call it once the data is drawn.
+
+    It stays linear where the data's ends are within `least_ratio` of each other.
+    """
     axis = axes.xaxis if which == "x" else axes.yaxis
     low, high = axis.get_data_interval()
     if not 0 < low <= high < float("inf"):
         return
-    if high > 4 * low:
+    if high > least_ratio * low:
         axes.set(**{f"{which}scale": "log"})
         crowded = high > 200 * low or low < 0.01
         axis.set_major_locator(LogLocator(subs=(1,) if crowded and high > 20 * low else (1, 2, 5)))

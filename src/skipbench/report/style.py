@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from PIL import Image
 
 from skipbench.files import write_bytes
 
@@ -16,6 +17,7 @@ from skipbench.files import write_bytes
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, OLIVE, BLACK, GREY = "#CC79A7", "#56B4E9", "#999933", "#222222", "#888888"
 CYCLE = [BLUE, ORANGE, GREEN, RED, PURPLE, BLACK]
+MOST_COLOURS = 128
 MARKERS = "os^DvPX*<>ph"
 DASHES = ["-", "--", ":", "-."]
 LOOK = {
@@ -75,9 +77,17 @@ def line_styles(colours: dict[str, str]) -> dict[str, dict[str, Any]]:
     return styles
 
 
-def save(figure: Figure, path: Path) -> None:
+def save(figure: Figure, path: Path, photographs: bool = False) -> None:
+    """A chart needs few colours, and as a PNG then takes a third of the room."""
     undated = {"CreationDate": None} if path.suffix == ".pdf" else None
     figure.savefig(buffer := io.BytesIO(), format=path.suffix[1:], metadata=undated)
+    if path.suffix == ".png" and not photographs:
+        chart = (
+            Image.open(buffer)
+            .convert("RGB")
+            .quantize(MOST_COLOURS, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+        )
+        chart.save(buffer := io.BytesIO(), "png")
     write_bytes(path, buffer.getbuffer())
     # The layout is solved now; solving it again for the next format would double the time.
     figure.set_layout_engine("none")

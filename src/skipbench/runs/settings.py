@@ -62,7 +62,7 @@ class BaseSettings(Strict):
         return []
 
     def for_probes(self) -> dict[str, Any]:
-        return self.model_dump(include=set(self.PROBE_ONLY))
+        return self.as_first_stored(self.model_dump(include=set(self.PROBE_ONLY)))
 
     @classmethod
     def as_first_stored(cls, stored: dict[str, Any]) -> dict[str, Any]:
@@ -82,6 +82,7 @@ class BaseSettings(Strict):
     def changed(cls, stored: dict[str, Any], ignoring: set[str], **usual: Any) -> dict[str, Any]:
         """The stored settings that are not the usual ones, which are the defaults unless given."""
         usual, stored = cls().for_training() | usual, cls.FORMERLY | stored
+        ignoring = ignoring | cls.PROBE_ONLY
         return {
             key: value for key, value in stored.items() if key not in ignoring and value != usual.get(key)
         }

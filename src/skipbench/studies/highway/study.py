@@ -16,6 +16,17 @@ STUDY = Study(
     task=HighwayTask,
     claims=claims.CLAIMS,
     summary=claims.SUMMARY,
+    terms=(
+        "A highway layer's gate mixes a transform of the image with the question. Filtering rules out "
+        "answers that are rare for a type of question."
+    ),
+    exhibits={
+        "The open-ended challenge scores": "tables/highway_ensemble_open_ended.md",
+        "The multiple-choice challenge scores": "tables/highway_ensemble_multiple_choice.md",
+        "The tables of parameters and accuracy by depth": "tables/highway_depth.md",
+        "The plot of accuracy and parameters by depth": "figures/highway_depth_depth.png",
+        "The search over settings": "figures/highway_search_settings.png",
+    },
     questions=claims.QUESTIONS,
     compared=claims.COMPARED,
     recipe=claims.RECIPE,

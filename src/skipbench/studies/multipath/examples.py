@@ -26,7 +26,9 @@ def default_routing_images(images: Images) -> tuple[Tensor, list[str]]:
     return images.pixels["test"][chosen], [class_names(images.classes)[label] for label in labels[chosen]]
 
 
-def draw_routing(model: MultiPath, images: Images, pixels: Tensor, titles: list[str], path: Path) -> None:
+def draw_routing(
+    model: MultiPath, images: Images, pixels: Tensor, titles: list[str], path: Path, by_name: bool = False
+) -> None:
     pixels, paths = images.centre(pixels), images.settings.paths
     crossings = gates.trace(model, images.normalise(pixels))
     size = (2.4 + 1.55 * len(crossings), 1.1 + (0.45 + 0.5 * paths) * len(pixels))
@@ -41,7 +43,12 @@ def draw_routing(model: MultiPath, images: Images, pixels: Tensor, titles: list[
         name = f"connection {number}" if number else "expander"
         grid[0, 1].text(number * PITCH + SPAN / 2, paths / 2 + 0.15, name, ha="center", va="bottom")
     for (picture, axes), image, title in zip(grid, pixels.cpu(), titles, strict=True):
-        _show(picture, image, title if len(title) <= 16 else f"…{title[-15:]}")
+        title = title if len(title) <= 16 else f"…{title[-15:]}"
+        if by_name:
+            picture.text(0.5, 0.5, title, ha="center", va="center")
+            picture.axis("off")
+        else:
+            _show(picture, image, title)
         axes.set(
             xlim=(-0.3, len(crossings) * PITCH), ylim=(-paths / 2 - 0.15, paths / 2 + 0.15), aspect="equal"
         )
@@ -53,7 +60,7 @@ def draw_routing(model: MultiPath, images: Images, pixels: Tensor, titles: list[
     for left, (colours, label) in zip((0.06, 0.56), keys.items(), strict=True):
         bar = grid[-1, 1].inset_axes((left, -0.14, 0.38, 0.16 / paths))
         figure.colorbar(ScalarMappable(cmap=colours), bar, orientation="horizontal", label=label)
-    save(figure, path)
+    save(figure, path, photographs=not by_name)
 
 
 def _draw_connection(
@@ -104,7 +111,7 @@ def draw_gate_images(model: MultiPath, images: Images, path: Path) -> None:
             stretched,
             "Synthesised to open it",
         )
-    save(figure, path)
+    save(figure, path, photographs=True)
 
 
 def _show(axes: Axes, image: Tensor, title: str) -> None:

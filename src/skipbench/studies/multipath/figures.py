@@ -67,18 +67,18 @@ def error_by_size(results: Results, families: dict[str, str]) -> Drawing:
     styles = line_styles({labels[key]: COLOURS.get(key[0], style.GREY) for key in lines})
     figure, grid = new_figure(1, 3, (11.5, 3.8), sharey=True)
     for axes, (fact, label) in zip(grid[0], SIZES.items(), strict=True):
+        places = plots.side_by_side({config: max(1, results.fact(config, fact)) for config in families})
         for key, configs in lines.items():
-            points = [(results.fact(config, fact), error(results.final(config))) for config in configs]
-            plots.bars(
-                axes, points, labels[key], styles[labels[key]] | {"zorder": 3 if key[0] == "depth" else 2}
-            )
+            points = [(places[config], error(results.final(config))) for config in configs]
+            look = styles[labels[key]] | {"zorder": 3 if key[0] == "depth" else 2}
+            is_joined = fact != "depth" or key[0] == "depth"
+            plots.bars(axes, points, labels[key], look if is_joined else look | {"linestyle": ""})
         axes.set_xlabel(label)
-        plots.log_axis(axes)
+        plots.log_axis(axes, least_ratio=2 if fact == "depth" else 4)
     grid[0, 0].set_ylabel("Test error (%)")
     plots.legend(figure)
-    return Drawing(
-        "error", f"Final error against three measures of size, a line a family. {plots.INTERVALS}", figure
-    )
+    caption = "Final error against three measures of size. Networks of about one size are drawn side by side."
+    return Drawing("error", f"{caption} {plots.INTERVALS}", figure)
 
 
 def gates_by_class(config: str, by_class: dict[str, Any]) -> Drawing:

@@ -1,5 +1,6 @@
 """What is measured on trained multi-path networks."""
 
+import shutil
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
@@ -179,4 +180,9 @@ def example_images(probe: Probe, out: Path, device: torch.device) -> dict[str, A
         pixels, titles = examples.default_routing_images(images)
     examples.draw_routing(model, images, pixels, titles, out / "examples" / "routing.png")
     examples.draw_gate_images(model, images, out / "examples" / "gate_images.png")
+    # What goes into figures/ is committed, so it may show no picture of a real data set's, or of the user's.
+    if probe.runs[0].run.data.origin == "generated" and "routing" not in probe.inputs:
+        shutil.copytree(out / "examples", out / "figures", dirs_exist_ok=True)
+    if images.settings.routing_by_name:
+        examples.draw_routing(model, images, pixels, titles, out / "figures" / "routing.png", by_name=True)
     return {}

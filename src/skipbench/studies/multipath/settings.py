@@ -31,12 +31,13 @@ def _name_or_reference(value: str, names: list[str], pattern: str) -> str:
 
 
 class Settings(BaseSettings):
-    PROBE_ONLY: ClassVar[frozenset[str]] = frozenset({"gate_figures", "routing_images"})
+    PROBE_ONLY: ClassVar[frozenset[str]] = frozenset({"gate_figures", "routing_images", "routing_by_name"})
     FORMERLY: ClassVar[dict[str, Any]] = {
         "expander": "copy",
         "flip": True,
         "holdout": 0.0,
         "optimizer": "sgd",
+        "routing_by_name": False,
         "schedule": "steps",
     }
     DATASETS: ClassVar[tuple[str, ...]] = ("cifar10", "cifar100", "imagenette", "imagenet")
@@ -68,6 +69,7 @@ class Settings(BaseSettings):
     precision: Precision = "float32"
 
     gate_figures: bool = False
+    routing_by_name: bool = False
     routing_images: Annotated[list[str], Field(min_length=1, max_length=8)] | None = None
 
     @property
@@ -129,6 +131,6 @@ class Settings(BaseSettings):
             raise ValueError("expander: split is for the connections cross_stitch and none")
         if self.width * self.width_scale > 16:
             raise ValueError("width times width_scale must be at most 16")
-        if self.routing_images and not self.gate_figures:
-            raise ValueError("routing_images needs gate_figures: true")
+        if (self.routing_images or self.routing_by_name) and not self.gate_figures:
+            raise ValueError("routing_images and routing_by_name need gate_figures: true")
         return self

@@ -16,6 +16,17 @@ STUDY = Study(
     task=MultiPathTask,
     claims=claims.CLAIMS,
     summary=claims.SUMMARY,
+    terms=(
+        "Paths are parallel copies of a network's layers, and gates route each image among them. CKA, from "
+        "0 to 1, says how alike two paths' activations are."
+    ),
+    exhibits={
+        "Multi-path ResNets against wider, deeper and adaptive ones": "figures/multipath_cifar10_error.png",
+        "The same comparison in numbers": "tables/multipath_cifar10.md",
+        "The routing diagram": "figures/multipath_gates/*routing.png",
+        "The images that open a gate most, and one synthesised": "figures/multipath_gates/*gate_images.png",
+        "The histograms of two parallel paths": "figures/multipath_gates_*_paths.png",
+    },
     questions=claims.QUESTIONS,
     compared=claims.COMPARED,
     recipe=claims.RECIPE,

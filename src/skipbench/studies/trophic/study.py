@@ -1,5 +1,7 @@
 """The trophic study, as the pipeline sees it."""
 
+import math
+
 from skipbench.studies.trophic import claims, cost, inputs, prediction
 from skipbench.studies.trophic.acceleration import accelerate
 from skipbench.studies.trophic.figures import figures
@@ -16,6 +18,15 @@ STUDY = Study(
     task=TrophicTask,
     claims=claims.CLAIMS,
     summary=claims.SUMMARY,
+    terms=(
+        "MaxDist1 and MaxDist2 put each layer within one or two steps of the output; all-to-all links every"
+        " pair. Early accuracy is the mean over epochs 2 to 6."
+    ),
+    exhibits={
+        "The diagrams of the connectivities": "figures/trophic_connectivity_connectivity.png",
+        "Loss and accuracy by connectivity": "figures/trophic_connectivity_convergence.png",
+        "Loss and accuracy by first connections": "figures/trophic_start_convergence.png",
+    },
     questions=claims.QUESTIONS,
     compared=claims.COMPARED,
     recipe=claims.RECIPE,
@@ -25,6 +36,9 @@ STUDY = Study(
     architecture=claims.ARCHITECTURE,
     is_paired=claims.is_paired,
     prediction=prediction,
+    examples_seen=lambda run: math.prod(
+        run.settings[key] for key in ("epochs", "steps_per_epoch", "batch_size")
+    ),
     cost=cost.cost,
     stand_in=cost.stand_in,
     accelerate=accelerate,
