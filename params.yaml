@@ -9,7 +9,7 @@ experiments:
   # Trophic incoherence: skips in a 20-layer perceptron, on EMNIST.
 
   trophic_connectivity:
-    defaults: {hidden_layers: 18, width: 50, period: 3, batch_size: 64, rewire_share: 0.1}
+    defaults: {hidden_layers: 18, width: 50, period: 3, batch_size: 64, rewire_share: 0.1, backward: author}
     configs:
       plain: {connectivity: plain}
       resnetx: {connectivity: resnetx}
@@ -18,7 +18,7 @@ experiments:
       all_to_all: {connectivity: all_to_all}
 
   trophic_start:
-    defaults: {connectivity: maxdist2, hidden_layers: 18, width: 50, period: 3, batch_size: 64}
+    defaults: {connectivity: maxdist2, hidden_layers: 18, width: 50, period: 3, batch_size: 64, backward: author}
     configs:
       coherent_start: {start: coherent}
       identity_start: {start: identity}
@@ -252,8 +252,8 @@ experiments:
 scales:
 
   demo:
-    trophic_connectivity: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5, backward: author}
-    trophic_start: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5, backward: author}
+    trophic_connectivity: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
+    trophic_start: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     trophic_exact: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     trophic_rewiring: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     trophic_controls: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
@@ -289,7 +289,7 @@ scales:
     trophic_connectivity: {seeds: 5, epochs: 20, steps_per_epoch: 1762}
     trophic_start: {seeds: 5, epochs: 20, steps_per_epoch: 1762}
     trophic_exact: {seeds: 5, epochs: 20, steps_per_epoch: 1762}
-    trophic_rewiring: {seeds: 5, epochs: 20, steps_per_epoch: 1762, only: []}
+    trophic_rewiring: {seeds: 5, epochs: 20, steps_per_epoch: 1762}
     trophic_controls: {seeds: 3, epochs: 20, steps_per_epoch: 1762}
     multipath_cnn: {seeds: 1, epochs: 10, batch_size: 128, train_images: 10000, only: [basecnn, basecnn_2]}
     multipath_cifar10:
@@ -343,8 +343,8 @@ scales:
 
   # With a spread of 0.2 points, 10 seeds find a gap of 0.3 nearly nine times in ten.
   paper:
-    trophic_connectivity: {seeds: 10, epochs: 20, steps_per_epoch: 1762, backward: author}
-    trophic_start: {seeds: 10, epochs: 20, steps_per_epoch: 1762, backward: author}
+    trophic_connectivity: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
+    trophic_start: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
     trophic_exact: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
     trophic_rewiring: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
     trophic_controls: {seeds: 10, epochs: 20, steps_per_epoch: 1762}

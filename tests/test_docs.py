@@ -27,6 +27,10 @@ def test_each_link_leads_to_a_file(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
+def test_the_readme_is_short():
+    assert len(PAGES[0].read_text().splitlines()) <= 130
+
+
 @pytest.mark.parametrize("study", STUDIES)
 def test_the_settings_page_lists_each_setting_and_no_other(study):
     sections = dict(part.split("\n", 1) for part in (ROOT / "docs/settings.md").read_text().split("\n## "))

@@ -52,7 +52,7 @@ def test_the_guide(folder, repository):
     mine.write_text(mine.read_text().replace(".sigmoid()", ".mul(2).sigmoid()"))
     again = sh(folder, "skipbench run --set experiments.multipath_idea.configs.sigmoid.gate_figures=true")
     assert set(re.findall(r"/(\w+) seed \d: done", again)) == {"sigmoid", "tiny"}
-    assert len(list(folder.path.glob("results/demo/*/**/*sigmoid*.png"))) == 4
+    assert len(list(folder.path.glob("results/demo/figures/**/*sigmoid*.png"))) == 4
 
 
 @pytest.mark.slow

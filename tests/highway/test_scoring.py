@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skipbench.data.vqa import Annotation, read_annotations
+from skipbench.data.vqa import Annotation, read_annotations, read_results
 from skipbench.errors import UserError
 from skipbench.studies.highway.scoring import consensus, score, score_files
 
@@ -106,3 +106,9 @@ def test_files_saved_on_windows_score_the_same(tmp_path, encoding):
     for path in files:
         path.write_text(json.dumps(json.loads(path.read_text()), indent=1), encoding, newline="\r\n")
     assert score_files(*files)["overall"] == 60
+
+
+def test_json_lines_are_named_as_the_cause(tmp_path):
+    (tmp_path / "results.jsonl").write_text('{"question_id": 1, "answer": "yes"}\n' * 2)
+    with pytest.raises(UserError, match="JSON Lines"):
+        read_results(tmp_path / "results.jsonl")

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import time
 
+import psutil
 import pytest
 
 from skipbench.data import raw
@@ -186,6 +187,18 @@ def test_a_clone_of_the_project_has_the_published_results_and_a_short_diff(check
     checkout("git add -A && git commit -qm published && python stages/select_scale.py small")
     assert checkout.trains() == [] and checkout.diff("metrics") == {}
     assert checkout("git status --porcelain results/ledger results/small/*.csv results/small/*.md") == ""
+
+
+@pytest.mark.slow
+def test_killing_dvc_alone_leaves_no_process(checkout):
+    checkout.edit("params.yaml", "epochs: 2,", "epochs: 9999,")
+    with psutil.Popen(["dvc", "repro"], cwd=checkout.path, env=checkout.environment) as job:
+        while not list(checkout.path.glob(".runs/*/checkpoint.pt")) and job.poll() is None:
+            time.sleep(0.02)
+        children = job.children(recursive=True)
+        job.kill()
+    _, left = psutil.wait_procs(children, 10)
+    assert len(children) > 2 and all(each.status() == psutil.STATUS_ZOMBIE for each in left)
 
 
 def test_the_wrong_python_gets_a_clear_message(checkout):

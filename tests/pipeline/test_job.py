@@ -29,7 +29,7 @@ def test_all_three_studies_repeat_bit_for_bit_and_report_from_records_alone(make
     for name in experiments:
         assert all(first.records(name, kind) == second.records(name, kind) for kind in ("runs", "probes"))
     results, rebuilt = (each.path / "results" / "demo" for each in (first, bare))
-    for kind in ("runs", "probes"):
+    for kind in ("runs", "probes", "figures/multipath_gates"):
         shutil.copytree(results / kind, rebuilt / kind)
     assert bare.command("skipbench", "report").returncode == 0
     assert bare.files() == {
@@ -103,6 +103,12 @@ def test_naming_routing_images_draws_them_and_retrains_nothing(folder, tiny, tra
     trained()
     folder.run()
     assert not trained() and diagram.read_bytes() != before
+    assert not list(
+        folder.path.glob("results/demo/figures/*/*.png")
+    )  # A user's pictures are never committed.
+    folder.write(multipath_gates={"two": settings | {"routing_images": names, "routing_by_name": True}}).run()
+    (by_name,) = folder.path.glob("results/demo/figures/*/*.png")
+    assert (255, 0, 0) not in [colour for _, colour in Image.open(by_name).convert("RGB").getcolors()]
 
 
 def test_the_plan_says_what_is_done_and_what_is_left_and_trains_nothing(folder, tiny, capsys):
@@ -141,6 +147,18 @@ def test_a_long_job_with_a_large_download_says_so_and_downloads_nothing_yet(fold
     assert not (folder.path / "data" / "raw").exists()
 
 
+@pytest.mark.parametrize(
+    "experiment",
+    [
+        {"multipath_a": {"huge": {"network": "resnet110", "paths": 16, "width": 16}}},
+        {"highway_a": {"huge": {"layers": 1000, "width_scale": 16}}},
+    ],
+)
+def test_a_network_that_no_memory_holds_is_refused_before_any_download(folder, experiment):
+    with pytest.raises(UserError, match="weights; the limit is"):
+        folder.write("paper", **experiment).run()
+
+
 def test_pruning_and_trimming_take_only_spare_runs(make_folder, tiny, monkeypatch, trained):
     folder, keys = make_folder(share_data=False), []
     for width in (4, 5, 6, 7):
@@ -152,7 +170,7 @@ def test_pruning_and_trimming_take_only_spare_runs(make_folder, tiny, monkeypatc
         os.utime(run, (0, 0))
 
     def left():
-        return set(folder.path.glob(".runs/*"))
+        return {path.parent for path in folder.path.glob(".runs/*/weights.*")}
 
     housekeeping.trim(survey(project, CPU))
     assert len(left()) == 4

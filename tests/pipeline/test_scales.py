@@ -38,7 +38,7 @@ def test_the_published_scales_have_nothing_to_train_and_agree_with_the_ledger(
     assert work.asked and not work.runs and not work.probes
     monkeypatch.setattr("skipbench.pipeline.report.draw", lambda *_: {})
     report(standing)
-    for name in ("metrics.json", "claims.csv"):
+    for name in ("metrics.json", "claims.csv", "../claims.csv"):
         assert (tmp_path / "results" / scale / name).read_text() == (
             repository / "results" / scale / name
         ).read_text()

@@ -34,7 +34,10 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
-        raise UserError(f"Could not read {path} as JSON: {error}") from error
+        cause = ". It has one value after another, as JSON Lines does; join them in one list, [a, b]"
+        raise UserError(
+            f"Could not read {path} as JSON: {error}{cause * ('Extra data' in str(error))}"
+        ) from error
 
 
 def _field(entry: Any, name: str, kind: type) -> Any:

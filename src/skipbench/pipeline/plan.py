@@ -18,6 +18,8 @@ from skipbench.units import duration, size
 # Less work than this takes under an hour on one core, so a job starts without timing it.
 LEAST_WORK_TIMED = 10**13
 MOST_CONFIGS_LISTED = 30
+# Nearly six times the largest network of any poster, and 24 GB with its gradients and optimiser.
+MOST_WEIGHTS = 2 * 10**9
 
 
 @dataclass
@@ -109,6 +111,9 @@ def _forecast(standing: Standing, work: Work, request: Request) -> Forecast:
             if config.settings.own_code():
                 raise
             config.error = str(error)
+    for config, cost in costs.items():
+        if cost.parameters > MOST_WEIGHTS:
+            raise UserError(f"{config} has {cost.parameters:,} weights; the limit is {MOST_WEIGHTS:,}")
     return Forecast(work, downloads, to_do, costs, notes)
 
 

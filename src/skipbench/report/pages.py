@@ -116,7 +116,13 @@ def write_pages(
 ) -> None:
     experiments = [section for study in studies for section in study.experiments]
     data = [run.data for section in experiments for run in section.results.runs]
-    outline = {"scale": scale, "overrides": overrides, "studies": studies, "experiments": experiments}
+    outline: dict[str, Any] = {
+        "scale": scale,
+        "overrides": overrides,
+        "studies": studies,
+        "experiments": experiments,
+    }
+    outline["has_front"] = bool(data) and not generated and not overrides
     unofficial = sorted({each.name for each in data if each.origin == "unofficial"})
     _render(folder, "README.md", "report.html", outline | {"generated": generated, "unofficial": unofficial})
 
