@@ -21,8 +21,9 @@ Study[Settings]("not inputs", "", Settings, cost, TrophicTask, [])
 
 
 @pytest.mark.slow
-def test_mypy_refuses_a_study_whose_parts_do_not_fit(repository):
-    said = subprocess.run(["mypy", "-c", MISMATCHED], cwd=repository, text=True, capture_output=True).stdout
+def test_mypy_refuses_a_study_whose_parts_do_not_fit(repository, tmp_path):
+    (path := tmp_path / "mismatched.py").write_text(MISMATCHED)
+    said = subprocess.run(["mypy", path], cwd=repository, text=True, capture_output=True).stdout
     assert [line.split(":")[1] for line in said.splitlines() if ": error:" in line] == ["9", "10"]
 
 

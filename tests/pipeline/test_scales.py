@@ -87,5 +87,7 @@ def test_each_paper_configuration_takes_a_step_at_full_size(repository, demo, na
         task = study.task(config.settings, [0], config.inputs, torch.device("cpu"))
         assert math.isfinite(task.step(*next(task.batches(1))).item()), config.name
         if study.name == "highway":
-            assert task.model.design.size == (4096 if "vgg" in config.name else 2048)
+            assert task.model.design.size == (
+                4096 if "vgg" in config.name and name != "highway_width" else 2048
+            )
         del task

@@ -48,7 +48,9 @@ def test_no_committed_page_has_a_broken_link_or_is_over_two_megabytes(repository
     assert len(pages) >= 8
     for page in pages:
         links = re.findall(r'(?:\]\(|href="|src=")(?!#|data:)([^)"]+)', page.read_text())
-        assert {(page.parent / link).resolve() for link in links} <= tracked and page.stat().st_size < 2_000_000, page
+        assert {
+            (page.parent / link).resolve() for link in links
+        } <= tracked and page.stat().st_size < 2_000_000, page
 
 
 def test_eighty_configurations_keep_their_legends_inside_the_figure():
