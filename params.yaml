@@ -129,6 +129,12 @@ experiments:
       basecnn_2_stitch: {network: basecnn, paths: 2, connection: cross_stitch, expander: split}
       basecnn_ensemble: {network: basecnn, paths: 3, connection: ensemble}
 
+  # Whether bfloat16 departs from the recipe. It does not if the paired gap's interval holds zero,
+  # and the gap is smaller than the spread between seeds.
+  multipath_precision:
+    defaults: {dataset: cifar10, network: resnet20}
+    grid: {precision: [float32, bfloat16]}
+
   multipath_cifar100:
     defaults: {dataset: cifar100, learning_rate: 0.1, weight_decay: 0.0001, decay_at: [0.4286, 0.7143]}
     configs:
@@ -200,6 +206,11 @@ experiments:
     configs:
       once_50: {fusion: once, transform_bias: -4}
       perceptron_50: {fusion: perceptron}
+
+  # As multipath_precision.
+  highway_precision:
+    defaults: {dataset: vqa_v1, encoder: resnet50.tv_in1k, layers: 3}
+    grid: {precision: [float32, bfloat16]}
 
   highway_controls:
     defaults: {dataset: vqa_v1, encoder: resnet50.tv_in1k, answers: 1000}
@@ -303,6 +314,7 @@ scales:
     # Not yet trained, as are highway_width and highway_rates: remove their `only` to train them.
     multipath_rates:
       {seeds: 1, epochs: 10, batch_size: 128, train_images: 10000, holdout: 0.3333, schedule: linear, only: []}
+    multipath_precision: {seeds: 5, epochs: 10, batch_size: 128, train_images: 10000}
     multipath_cifar100:
       {seeds: 1, epochs: 10, batch_size: 128, train_images: 4000, test_images: 2000, only: [resnet20, resnet20_2]}
     multipath_imagenet:
@@ -320,6 +332,9 @@ scales:
     highway_rates:
       {seeds: 1, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
        decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550, only: []}
+    highway_precision:
+      {seeds: 5, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
+       learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550}
     highway_controls:
       {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
        learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550}

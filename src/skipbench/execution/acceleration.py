@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, nn
 
+from skipbench.execution.precision import has_bfloat16, in_bfloat16, widened
 from skipbench.training.task import ModuleTask, Task
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -52,14 +53,6 @@ def can_compile(device: torch.device) -> bool:
     return True
 
 
-@cache
-def has_bfloat16(device_type: str) -> bool:
-    """Whether the hardware computes in it. Emulated, it is slower than float32."""
-    if device_type == "cuda":
-        return torch.cuda.get_device_capability() >= (8, 0)
-    return torch.cpu._is_avx512_bf16_supported()
-
-
 class OneDNNLinear(nn.Linear):
     """torch's default products come from MKL, which runs at under half this speed on AMD processors."""
 
@@ -89,7 +82,9 @@ def wrap(task: Task, method: str, wrapper: Callable[[Any], Any]) -> None:
 def autocast(task: Task, precision: str) -> Applied:
     """The acceleration of a study that brings none of its own."""
     if precision == "bfloat16" and isinstance(task, ModuleTask):
-        wrap(task, "loss", torch.autocast(task.device.type, torch.bfloat16, cache_enabled=False))
+        wrap(task, "loss", lambda loss: in_bfloat16(loss, task.device))
+        if task.device.type == "cpu" and not has_bfloat16("cpu"):
+            wrap(task, "step", widened)
     return Applied()
 
 

@@ -8,7 +8,7 @@ import torch
 from loky import cpu_count
 
 from skipbench.errors import UserError
-from skipbench.execution.acceleration import has_bfloat16
+from skipbench.execution.precision import has_bfloat16
 from skipbench.execution.cluster import survey
 
 MOST_WORKERS = 1024

@@ -1,12 +1,13 @@
 """Makes the highway networks fast. Editing it retrains nothing."""
 
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
-from skipbench.execution.acceleration import Applied, autocast, has_bfloat16, use_onednn
+from skipbench.execution.acceleration import Applied, autocast, use_onednn
+from skipbench.execution.precision import has_bfloat16
 from skipbench.studies.highway.model import HighwayVQA, QuestionEncoder
 from skipbench.training.task import ModuleTask
 
@@ -26,6 +27,12 @@ def speed_up(model: HighwayVQA, precision: str = "float32") -> None:
         use_onednn(model)
     if model.encoder and model.classifier.weight.is_cpu:
         model.encoder = SharedPadding(model.encoder)
+
+
+def _lstm_kernels() -> AbstractContextManager[None]:
+    """oneDNN has no bfloat16 LSTM for a processor without those instructions, and torch's own has."""
+    is_lacking = torch.is_autocast_enabled("cpu") and not has_bfloat16("cpu")
+    return torch.backends.mkldnn.flags(enabled=False, allow_tf32=None) if is_lacking else nullcontext()
 
 
 class SharedPadding(QuestionEncoder):
@@ -49,7 +56,6 @@ class SharedPadding(QuestionEncoder):
             if states:
                 inherited = torch.arange(len(rows)).clamp_max(states[0].shape[1] - 1)
                 states = tuple(state[:, inherited] for state in states)
-            # oneDNN has no bfloat16 LSTM for a processor without those instructions.
-            with nullcontext() if has_bfloat16("cpu") else torch.autocast("cpu", enabled=False):
+            with _lstm_kernels():
                 _, states = self.lstm(words[rows, start:end], states)
         return tuple(state[:, order.argsort()] for state in states or ())
