@@ -314,7 +314,7 @@ scales:
     # Not yet trained, as are highway_width and highway_rates: remove their `only` to train them.
     multipath_rates:
       {seeds: 1, epochs: 10, batch_size: 128, train_images: 10000, holdout: 0.3333, schedule: linear, only: []}
-    multipath_precision: {seeds: 5, epochs: 10, batch_size: 128, train_images: 10000}
+    multipath_precision: {seeds: 5, epochs: 6, batch_size: 128, train_images: 5000, test_images: 4000, schedule: linear}
     multipath_cifar100:
       {seeds: 1, epochs: 10, batch_size: 128, train_images: 4000, test_images: 2000, only: [resnet20, resnet20_2]}
     multipath_imagenet:
