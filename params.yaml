@@ -207,9 +207,9 @@ experiments:
       once_50: {fusion: once, transform_bias: -4}
       perceptron_50: {fusion: perceptron}
 
-  # As multipath_precision.
+  # As multipath_precision. It has seeds of its own, or its runs would stand in for those of resnet_3.
   highway_precision:
-    defaults: {dataset: vqa_v1, encoder: resnet50.tv_in1k, layers: 3}
+    defaults: {dataset: vqa_v1, encoder: resnet50.tv_in1k, layers: 3, first_seed: 2000}
     grid: {precision: [float32, bfloat16]}
 
   highway_controls:
