@@ -32,4 +32,5 @@ metrics:
   - results/demo/metrics.json
   - results/small/metrics.json
   - results/medium/metrics.json
+  - results/ready_made/metrics.json
   - results/paper/metrics.json

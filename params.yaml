@@ -1,5 +1,5 @@
 # Which budget to run at: demo (generated data, minutes), small (real data, hours),
-# medium (all of CIFAR-10, minutes on a large GPU), paper (GPU days).
+# medium (all of CIFAR-10, minutes on a large GPU), ready_made (VQA without its images), paper (GPU days).
 scale: demo
 
 # What is compared. A configuration is one line, and overrides `defaults` and `scales`.
@@ -355,6 +355,20 @@ scales:
       only: [resnet20, resnet56, resnet20_2, resnet20_3, resnet20_wide2, resnet20_wide2_se,
              resnet20_2_stitch, resnet20_2_unconnected]
       configs: {resnet20_2_stitch: {expander: copy}, resnet20_2_unconnected: {expander: copy}}
+
+  # The VGG rows of the depth table on all of VQA v1, from downloaded features and with no image.
+  ready_made:
+    highway_depth:
+      seeds: 3
+      epochs: 350
+      batch_size: 500
+      learning_rate: 0.0003
+      only: [vgg_1, vgg_3, vgg_5, vgg_10]
+      configs:
+        vgg_1: {encoder: vgg16.ready_made}
+        vgg_3: {encoder: vgg16.ready_made}
+        vgg_5: {encoder: vgg16.ready_made}
+        vgg_10: {encoder: vgg16.ready_made}
 
   # With a spread of 0.2 points, 10 seeds find a gap of 0.3 nearly nine times in ten.
   paper:

@@ -10,7 +10,7 @@ import pytest
 import torch
 from hypothesis import settings
 
-from skipbench.data import raw
+from skipbench.data import places
 from skipbench.execution.machine import Machine
 from skipbench.execution.process import configure
 from skipbench.pipeline import job
@@ -126,7 +126,7 @@ class Folder:
     def give(self, demo, *names):
         """The generated files as raw data, which a real scale takes for an unofficial copy."""
         for name in names:
-            shutil.copytree(raw.folder_of(demo, name), self.path / "data" / "raw" / name)
+            shutil.copytree(places.folder_of(demo, name), self.path / "data" / "raw" / name)
         return self
 
     def files(self, below="results"):

@@ -12,7 +12,7 @@ from PIL import Image
 from tensorboard.backend.event_processing.event_file_loader import EventFileLoader
 
 import skipbench
-from skipbench.data import raw
+from skipbench.data import places
 from skipbench.data.idx import read_idx
 from skipbench.data.vqa import read_questions
 from skipbench.errors import UserError
@@ -142,10 +142,12 @@ def test_each_study_trains_on_own_data_and_predicts_its_recorded_accuracy_withou
     folder = make_folder(share_data=False).give(demo, "vqa_v1", "vectors")
     (glyphs := folder.path / "sets" / "glyphs").mkdir(parents=True)
     for old, new in [("train", "train"), ("test", "t10k")]:
-        images, labels = (read_idx(path) for path in sorted(raw.folder_of(demo, "emnist").glob(f"*-{old}-*")))
+        images, labels = (
+            read_idx(path) for path in sorted(places.folder_of(demo, "emnist").glob(f"*-{old}-*"))
+        )
         write_idx(glyphs / f"{new}-images-idx3-ubyte", images[labels < 6])
         write_idx(glyphs / f"{new}-labels-idx1-ubyte", labels[labels < 6] + 1)
-    pets = shutil.copytree(raw.folder_of(demo, "imagenette"), folder.path / "sets" / "pets")
+    pets = shutil.copytree(places.folder_of(demo, "imagenette"), folder.path / "sets" / "pets")
     (pets / "val").rename(pets / "test")
     (folder.path / "mine.py").write_text(MINE)
     whole = tiny("multipath", test_images=None, train_images=160, network="basecnn", learning_rate=0.01)

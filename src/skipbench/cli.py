@@ -1,5 +1,6 @@
 """The `skipbench` command. Each command imports what it needs, so that `--help` is instant."""
 
+import gc
 import json
 import time
 from pathlib import Path
@@ -210,4 +211,5 @@ def score_vqa(
     """Score VQA answers as the official scorer does, and print JSON."""
     from skipbench.studies.highway.scoring import score_files
 
+    gc.disable()  # It would walk millions of answers again and again, and none of them is in a cycle.
     print(json.dumps(score_files(annotations, results, rules), indent=2))

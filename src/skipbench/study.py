@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import torch
 
 from skipbench.data.catalog import Wanted
 from skipbench.data.source import Preparation, Source
 from skipbench.errors import UserError
-from skipbench.execution.acceleration import Applied, autocast
-from skipbench.execution.speed import Cost
+from skipbench.execution.acceleration import EAGER, Accelerate, Method, autocast
+from skipbench.execution.cost import Cost
 from skipbench.maths.code import Code
 from skipbench.report import defaults, sweeps
 from skipbench.report.checks import Claim
@@ -92,7 +92,9 @@ class Study(Generic[Settings]):
     # The same network and batch, in a run that the demo's data can feed. The plan times that.
     stand_in: Callable[[Settings], Settings] | None = None
     # Given a task and its precision, makes it fast.
-    accelerate: Callable[[Any, str], Applied] = autocast
+    accelerate: Accelerate = autocast
+    # The most that a job may try on a GPU. It keeps what proves right and faster.
+    fastest: Callable[[Settings], Method] = lambda settings: EAGER
     most_stacked_seeds: int = 1
 
     @property

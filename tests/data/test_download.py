@@ -4,15 +4,12 @@ import gzip
 import hashlib
 import io
 import tarfile
-import threading
-import time
 import zipfile
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 
-from skipbench.data import catalog, download, raw
+from skipbench.data import catalog, download, places, raw
 from skipbench.data.archives import unpack
 from skipbench.data.download import Remote, fetch
 from skipbench.errors import UserError
@@ -22,41 +19,10 @@ CONTENT = gzip.compress(np.random.default_rng(0).bytes(900_000), mtime=0)
 CHECKSUM = f"md5:{hashlib.md5(CONTENT).hexdigest()}"
 
 
-class Handler(BaseHTTPRequestHandler):
-    """Answers each request as the next entry of the server's script says; the last one repeats."""
-
-    def do_GET(self):
-        server = self.server
-        start = int(self.headers.get("Range", "bytes=0-")[6:-1])
-        server.starts.append(start)
-        act = server.script[min(len(server.starts), len(server.script)) - 1]
-        body, status = server.files.get(self.path), 206 if start else 200
-        if body is None or isinstance(act, int) or start >= len(body):
-            return self.send_error(404 if body is None else act if isinstance(act, int) else 416)
-        if act in ("page", "unlabelled page", "no ranges"):
-            body, start, status = body if act == "no ranges" else b"<html>We have moved</html>", 0, 200
-        self.send_response(status)
-        self.send_header("Content-Type", "text/html" if act == "page" else "application/octet-stream")
-        self.send_header("Content-Length", str(len(body) - start))
-        self.end_headers()
-        self.wfile.write(body[start : start + 140_000] if act in ("cut", "stall") else body[start:])
-        time.sleep(2 * (act == "stall"))
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "PAUSES_SECONDS", (0, 0))
-    monkeypatch.setattr(download, "TIMEOUT_SECONDS", 1)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.script, server.starts, server.files = ["whole"], [], {"/set.gz": CONTENT}
-        server.url = f"http://127.0.0.1:{server.server_port}/"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
+def server(server):
+    server.files["/set.gz"] = CONTENT
+    return server
 
 
 @pytest.mark.parametrize("script", [["whole"], [503, 429, "whole"], ["cut", "no ranges"]], ids=str)
@@ -103,6 +69,44 @@ def test_a_lasting_fault_says_what_to_fetch_by_hand(server, tmp_path, act, check
     assert len(server.starts) == tries and not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("script", [[403], ["page"], ["unlabelled page"], [503] * 3, ["crawl"]], ids=str)
+@pytest.mark.parametrize("checksum", [CHECKSUM, None])
+def test_a_mirror_takes_over_from_an_address_that_fails_or_crawls(
+    server, tmp_path, monkeypatch, script, checksum
+):
+    monkeypatch.setattr(download, "CRAWL_SECONDS", 0.1)
+    server.script, server.files["/mirror/set.gz"] = [*script, "whole"], CONTENT
+    remote = Remote(server.url + "set.gz", checksum, mirrors=(server.url + "mirror/set.gz",))
+    assert fetch(remote, tmp_path).read_bytes() == CONTENT and len(list(tmp_path.iterdir())) == 1
+    assert len(server.starts) == len(script) + 1 and server.agent.startswith("skipbench/")
+    # Only under a checksum does it go on from what the first address sent.
+    assert bool(server.starts[-1]) == bool(checksum and script == ["crawl"])
+
+
+def test_an_address_that_crawls_is_waited_for_when_no_other_works(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(download, "CRAWL_SECONDS", 0.1)
+    server.script = ["crawl"]
+    remote = Remote(server.url + "set.gz", CHECKSUM, mirrors=(server.url + "gone/set.gz",))
+    assert fetch(remote, tmp_path).read_bytes() == CONTENT and len(server.starts) == 3
+
+
+def test_every_address_that_failed_is_named(server, tmp_path):
+    with pytest.raises(UserError, match=r"(?s)one/set.gz: status 404.*two/set.gz: status 404"):
+        fetch(Remote(server.url + "one/set.gz", mirrors=(server.url + "two/set.gz",)), tmp_path)
+
+
+def test_the_images_that_a_smaller_scale_left_do_not_hide_the_rest(tmp_path):
+    (images := tmp_path / "data/raw/vqa_v1/val2014").mkdir(parents=True)
+    for number in range(50):
+        (images / f"{number}.jpg").touch()
+
+    def megabytes(count):
+        wanted = [catalog.coco("vqa_v1", "val2014", count)]
+        return sum(each.megabytes for each in raw.to_download(Workspace(tmp_path, tmp_path, "paper"), wanted))
+
+    assert [megabytes(count) for count in (50, 1050, None)] == [0, 163, 6_600]
+
+
 def test_the_users_copy_is_never_replaced(server, tmp_path):
     (tmp_path / "set.gz").write_bytes(b"mine")
     assert fetch(Remote(server.url + "set.gz", CHECKSUM), tmp_path).read_bytes() == b"mine"
@@ -111,7 +115,7 @@ def test_the_users_copy_is_never_replaced(server, tmp_path):
 
 def test_a_missing_data_set_is_fetched_and_unpacked_once(server, tmp_path, demo, monkeypatch):
     with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w:gz") as tarred:
-        tarred.add(raw.folder_of(demo, "cifar10"), "cifar-10-batches-py")
+        tarred.add(places.folder_of(demo, "cifar10"), "cifar-10-batches-py")
     server.files["/cifar.tar.gz"] = archive.getvalue()
     monkeypatch.setitem(catalog.ARCHIVES, "cifar10", remote := Remote(server.url + "cifar.tar.gz"))
     workspace, wanted = Workspace(tmp_path, tmp_path, "small"), catalog.cifar("cifar10")
@@ -123,15 +127,15 @@ def test_a_missing_data_set_is_fetched_and_unpacked_once(server, tmp_path, demo,
 
 
 def test_only_the_coco_images_in_use_are_fetched(server, tmp_path, demo, monkeypatch):
-    origin = raw.folder_of(demo, "vqa_v1")
+    origin = places.folder_of(demo, "vqa_v1")
     server.files = {f"/val2014/{path.name}": path.read_bytes() for path in (origin / "val2014").iterdir()}
-    monkeypatch.setattr(catalog, "COCO", server.url)
+    monkeypatch.setattr(catalog, "COCO", (server.url + "gone/", server.url))
     files, workspace = [name[1:] for name in sorted(server.files)[:5]], Workspace(tmp_path, tmp_path, "small")
     assert (
         raw.locate_coco(workspace, "vqa_v1", "val2014", files).hash
         == raw.locate_coco(demo, "vqa_v1", "val2014", files).hash
     )
-    assert len(server.starts) == 5
+    assert len(server.starts) == 10
     with pytest.raises(UserError, match=r"by hand and save it as .*val2014/absent.jpg"):
         raw.locate_coco(workspace, "vqa_v1", "val2014", ["val2014/absent.jpg"])
 

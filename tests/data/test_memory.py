@@ -9,7 +9,7 @@ import resource, sys, torch
 from pathlib import Path
 from skipbench.data.images import folder_arrays
 from skipbench.data.source import Source
-from skipbench.training.batches import Rows
+from skipbench.training.rows import Rows
 
 folder, count = Path(sys.argv[1]), int(sys.argv[2])
 files = ("train/a/image.jpg",) * count + ("val/a/image.jpg",)

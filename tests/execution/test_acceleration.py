@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 import torch
 
-from skipbench.data import raw
-from skipbench.execution.acceleration import OneDNNLinear, can_compile, captured, use_onednn
+from skipbench.data import places
+from skipbench.execution.acceleration import Method, OneDNNLinear, can_compile, speed_up, use_onednn
+from skipbench.execution.precision import in_bfloat16, widened
 from skipbench.studies.highway.features import encoder
+from skipbench.studies.multipath.acceleration import join_test_batches
 from skipbench.studies.registry import STUDIES
 from skipbench.training.loop import train
 
@@ -37,9 +39,8 @@ def test_compiled_steps_equal_eager_ones(make_task, monkeypatch, study, device):
     changes = {"network": "basecnn", "learning_rate": 0.01} if study == "multipath" else {}
     eager, compiled = (make_task(study, device=device, **changes) for _ in range(2))
     monkeypatch.setattr("skipbench.studies.trophic.acceleration.LEAST_STEPS_COMPILED", 0)
-    monkeypatch.setattr("skipbench.studies.multipath.acceleration.LEAST_IMAGES_COMPILED", 0)
-    if not STUDIES[study].accelerate(compiled, "float32").compiled:
-        pytest.skip("is not compiled on this device")
+    method = Method(compiled=STUDIES[study].fastest(compiled.settings).compiled)
+    assert speed_up(compiled, STUDIES[study].accelerate, "float32", method)[1]["compiled"]
     losses = [[task.step(*batch) for batch in islice(task.batches(1), 2)] for task in (eager, compiled)]
     torch.testing.assert_close(*losses, atol=1e-4, rtol=1e-4)
     # The optimiser's state holds the gradients.
@@ -48,7 +49,7 @@ def test_compiled_steps_equal_eager_ones(make_task, monkeypatch, study, device):
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_compiled_features_equal_eager_ones(demo, device):
-    paths = sorted((raw.folder_of(demo, "vqa_v1") / "val2014").iterdir())[:9]
+    paths = sorted((places.folder_of(demo, "vqa_v1") / "val2014").iterdir())[:9]
     eager, compiled = (
         encoder("tiny", True, "flipped", torch.device(device), count)(paths) for count in (9, 10**6)
     )
@@ -75,6 +76,27 @@ def test_bfloat16_is_close_to_float32_but_not_equal(make_task, study):
     assert full["train_loss"] != half["train_loss"] == pytest.approx(full["train_loss"], rel=0.05)
 
 
+def test_widened_products_equal_torchs_own_in_bfloat16():
+    torch.manual_seed(0)
+    layers = torch.nn.Sequential(torch.nn.Conv2d(3, 16, 3), torch.nn.Flatten(), torch.nn.Linear(64, 5))
+    images, forward = torch.randn(8, 3, 4, 4), in_bfloat16(layers, torch.device("cpu"))
+
+    def results():
+        outputs = forward(images)
+        return outputs, *torch.autograd.grad(outputs.float().sum(), [*layers.parameters()])
+
+    for wide, own in zip(widened(results)(), results(), strict=True):
+        assert torch.equal(wide, wide.bfloat16().to(wide.dtype))
+        torch.testing.assert_close(wide, own, atol=0.02, rtol=0.02)
+
+
+def test_joined_test_batches_give_the_same_metrics(make_task):
+    plain, joined = (make_task("multipath", test_images=90) for _ in range(2))
+    join_test_batches(joined)
+    assert [len(batch) for batch in joined.images.test_batches()] == [64, 26]
+    assert joined.finish_epoch(1)[0] == pytest.approx(plain.finish_epoch(1)[0], rel=1e-5)
+
+
 @pytest.mark.parametrize("study", STUDIES)
 def test_a_step_reads_nothing_back_and_keeps_to_its_device(make_task, monkeypatch, study):
     """The meta device has no values to read, and refuses tensors from another."""
@@ -95,18 +117,16 @@ def test_a_step_reads_nothing_back_and_keeps_to_its_device(make_task, monkeypatc
 
 @pytest.mark.cuda
 @pytest.mark.parametrize("study", STUDIES)
-def test_captured_steps_equal_eager_ones_and_the_cpus(make_task, monkeypatch, study):
+def test_captured_steps_equal_eager_ones_and_the_cpus(make_task, study):
     changes = {"multipath": {"train_images": 160, "learning_rate": 0.001}, "highway": {"dropout": 0.0}}.get(
         study, {}
     )
 
-    def losses(device):
-        STUDIES[study].accelerate(task := make_task(study, device=device, epochs=2, **changes), "float32")
-        return [
-            epoch["train_loss"] for (epoch,) in train(task, speed_up=lambda step: captured(step, task.device))
-        ]
+    def losses(device, captured=False):
+        task = make_task(study, device=device, epochs=2, **changes)
+        step, _ = speed_up(task, STUDIES[study].accelerate, "float32", Method(captured=captured))
+        return [epoch["train_loss"] for (epoch,) in train(task, step=step)]
 
-    replayed = losses("cuda:0")
-    monkeypatch.setenv("SKIPBENCH_EAGER", "1")
-    assert replayed == pytest.approx(losses("cuda:0"), rel=1e-3)
+    replayed = losses("cuda:0", captured=True)
+    assert replayed == pytest.approx(losses("cuda:0"), rel=2e-3)
     assert replayed == pytest.approx(losses("cpu"), rel=2e-2)

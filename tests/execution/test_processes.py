@@ -1,5 +1,10 @@
+import os
+import signal
 import subprocess
 import sys
+import time
+
+import pytest
 
 JOBS = """
 import signal, torch
@@ -27,3 +32,17 @@ def test_a_worker_that_dies_or_runs_out_of_memory_takes_no_other_with_it(tmp_pat
     sound, killed, greedy = done.stdout.splitlines()
     assert sound == "threads 1" and "Traceback" not in done.stderr
     assert killed.startswith("killed Its worker was killed") and greedy.startswith("greedy Out of memory")
+
+
+@pytest.mark.parametrize(
+    "delay", [0.3, *(pytest.param(each, marks=pytest.mark.slow) for each in (0, 2, 4, 6))]
+)
+def test_ctrl_c_while_workers_start_gives_one_line(folder, tiny, delay):
+    folder.write(trophic_a={"one": tiny("trophic", seeds=2, epochs=5_000)})
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(["skipbench", "run"], cwd=folder.path, start_new_session=True, **pipes) as job:
+        assert any(line.startswith("Training") for line in job.stdout)
+        time.sleep(delay)
+        os.killpg(job.pid, signal.SIGINT)
+        assert job.stderr.read() == "Stopped. The same command goes on from the last checkpoint.\n"
+    assert job.returncode == 130

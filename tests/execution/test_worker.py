@@ -36,7 +36,7 @@ def make_run(make_config, tmp_path, monkeypatch):
                 if deadline.is_due and not pause:
                     raise KeyboardInterrupt
 
-            work = training(config, {seed: (config.begun(seed), folders[seed]) for seed in seeds}).work
+            work = training(config, {seed: (config.begun(seed), folders[seed]) for seed in seeds})
             with suppress(KeyboardInterrupt, OutOfTime):
                 replace(work, deadline=deadline)(torch.device("cpu"), stop)
 

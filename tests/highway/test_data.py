@@ -10,7 +10,7 @@ import timm
 import torch
 from PIL import Image
 
-from skipbench.data import raw
+from skipbench.data import places
 from skipbench.data.source import Source
 from skipbench.data.vqa import Annotation, Question, read_questions
 from skipbench.errors import UserError
@@ -30,7 +30,7 @@ def own_data(make_folder, demo):
     def make():
         folder = make_folder(share_data=False)
         for name in ("vqa_v1", "vectors"):
-            shutil.copytree(raw.folder_of(demo, name), folder.path / "data" / "raw" / name)
+            shutil.copytree(places.folder_of(demo, name), folder.path / "data" / "raw" / name)
         return folder, folder.path / "data" / "raw" / "vqa_v1"
 
     return make
@@ -163,7 +163,7 @@ def test_each_encoder_gets_its_own_preprocessing(name, side, crops, views):
 
 
 def test_an_interrupted_extraction_goes_on_where_it_stopped(demo, tmp_path, monkeypatch):
-    folder = raw.folder_of(demo, "vqa_v1") / "val2014"
+    folder = places.folder_of(demo, "vqa_v1") / "val2014"
     images = Source("coco", folder, tuple(sorted(path.name for path in folder.iterdir())[:21]), "")
     opened, open_rgb = [], features.open_rgb
 

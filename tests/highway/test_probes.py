@@ -45,3 +45,12 @@ def test_the_ensemble_averages_by_answer_and_the_filter_masks_what_training_neve
     # Each member alone misses at least one of the three.
     assert found["plain"] == {"all": 100, "number": 100, "other": 100}
     assert found["filtered"] == {"all": pytest.approx(200 / 3), "number": 100, "other": 50}
+
+
+def test_an_ensembles_members_share_their_test_features_and_never_load_the_training_ones(make_task):
+    first, second = (make_task("highway", member=n, holdout=0.1) for n in (1, 2))
+    for member in (first, second):
+        member.finish_epoch(1)
+    assert first.data.test.features.held is second.data.test.features.held is not None
+    assert first.data.test.questions is second.data.test.questions
+    assert "held" not in vars(make_task("highway").data.train.features)

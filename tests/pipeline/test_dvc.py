@@ -11,7 +11,7 @@ import time
 import psutil
 import pytest
 
-from skipbench.data import raw
+from skipbench.data import places
 
 PARAMS = """\
 scale: demo
@@ -136,10 +136,10 @@ def test_a_clone_trains_and_experiments_share_the_store(checkout):
 @pytest.mark.slow
 def test_missing_data_fails_last_is_tried_again_and_replaced_data_retrains(checkout, demo):
     checkout.edit("params.yaml", "scale: demo", "scale: small")
-    shutil.copytree(raw.folder_of(demo, "emnist"), emnist := checkout.path / "data" / "raw" / "emnist")
+    shutil.copytree(places.folder_of(demo, "emnist"), emnist := checkout.path / "data" / "raw" / "emnist")
     assert "cifar-10-python.tar.gz is missing" in checkout("dvc repro", code=1)
     assert "trophic_a_convergence" in (checkout.path / "results" / "small" / "README.md").read_text()
-    shutil.copytree(raw.folder_of(demo, "cifar10"), checkout.path / "data" / "raw" / "cifar10")
+    shutil.copytree(places.folder_of(demo, "cifar10"), checkout.path / "data" / "raw" / "cifar10")
     assert checkout.trains() == ["multipath_a/resnet20 seed 0"]
     checkout("git add -A && git commit -qm baseline")
     labels = emnist / "emnist-balanced-test-labels-idx1-ubyte.gz"
@@ -168,7 +168,7 @@ def test_two_shards_merge_into_the_result_of_one_job(checkout, demo):
     first, second = checkout.clone("first"), checkout.clone("second")
     for each in (checkout, first, second):
         for name in ("emnist", "cifar10"):
-            shutil.copytree(raw.folder_of(demo, name), each.path / "data" / "raw" / name)
+            shutil.copytree(places.folder_of(demo, name), each.path / "data" / "raw" / name)
     shares = [each.trains(f"skipbench run --shard {n}/2") for n, each in enumerate((first, second), 1)]
     assert all(shares) and sorted(shares[0] + shares[1]) == checkout.trains()
     for each in (first, second):

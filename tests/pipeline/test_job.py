@@ -7,11 +7,13 @@ import pytest
 from PIL import Image
 
 from skipbench.errors import UserError
+from skipbench.execution.acceleration import EAGER
 from skipbench.execution.machine import Machine, detect
 from skipbench.pipeline import housekeeping
 from skipbench.pipeline.plan import announce, plan
 from skipbench.pipeline.report import report
 from skipbench.pipeline.standing import survey
+from skipbench.pipeline.timing import Timed
 from skipbench.pipeline.work import Request, find_work
 
 CPU = Machine(("cpu",))
@@ -131,7 +133,9 @@ def test_the_plan_says_what_is_done_and_what_is_left_and_trains_nothing(folder, 
 
 def test_more_workers_than_cores_do_not_shorten_the_plan(folder, tiny, capsys, monkeypatch):
     monkeypatch.setattr("skipbench.execution.machine.cpu_count", lambda: 2)
-    monkeypatch.setattr("skipbench.pipeline.plan.seconds_a_run", lambda costs, _: dict.fromkeys(costs, 6))
+    monkeypatch.setattr(
+        "skipbench.pipeline.plan.time_runs", lambda to_do, _: dict.fromkeys(to_do, Timed(EAGER, 6))
+    )
     project = folder.write(trophic_a={"one": tiny("trophic", seeds=8)}).project
     for workers in (1, 2, 8):
         plan(survey(project, detect(workers=workers)), Request())
@@ -185,3 +189,15 @@ def test_pruning_and_trimming_take_only_spare_runs(make_folder, tiny, monkeypatc
     trained()
     folder.run()
     assert not trained()
+
+
+def test_auto_takes_the_machines_precision_but_a_run_that_has_begun_keeps_its_own(folder, tiny, monkeypatch):
+    (config,) = folder.write(multipath_a={"one": tiny("multipath", seeds=2)}).standing().configs
+    monkeypatch.setattr("skipbench.execution.machine.has_bfloat16", lambda _: False)
+    config.folder(0).folder.mkdir(parents=True)
+    monkeypatch.setattr("skipbench.execution.machine.has_bfloat16", lambda _: True)
+    folder.run()
+    assert [run["provenance"]["precision"] for run in folder.records("multipath_a")] == [
+        "float32",
+        "bfloat16",
+    ]

@@ -3,8 +3,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skipbench.training import batches
-from skipbench.training.batches import Rows, crop_and_flip, shuffled
+from skipbench.training.batches import crop_and_flip, shuffled
+from skipbench.training.rows import Rows
 from skipbench.training.seeds import generator
 
 
@@ -29,8 +29,16 @@ def test_rows_read_from_disk_equal_those_held_in_memory(tmp_path, monkeypatch):
     whole, paths = np.arange(60.0).reshape(10, 3, 2), [tmp_path / "a.npy", tmp_path / "b.npy"]
     np.save(paths[0], whole[:4])
     np.save(paths[1], whole[4:])
-    held = Rows(paths, torch.device("cpu"))
-    monkeypatch.setitem(batches.MOST_BYTES_HELD, "cpu", 0)
-    mapped, indices = Rows(paths, torch.device("cpu")), torch.tensor([9, 0, 4, 3, 9])
-    assert held.held is not None and mapped.held is None
-    assert np.array_equal(held[indices], whole[indices]) and np.array_equal(mapped[indices], whole[indices])
+    held, indices, views = (
+        Rows(paths, torch.device("cpu")),
+        torch.tensor([9, 0, 4, 3, 9]),
+        torch.tensor([0, 2, 1, 1, 2]),
+    )
+    assert held.held is Rows(paths, torch.device("cpu")).held is not None
+    found = [held[indices], held[indices, 1], held[indices, views]]
+    del held
+    monkeypatch.setattr("skipbench.training.rows.MOST_BYTES_OFF_A_CARD", 0)
+    mapped = Rows(paths, torch.device("cpu"))
+    assert mapped.held is None
+    for key, in_memory in zip([indices, (indices, 1), (indices, views)], found, strict=True):
+        assert np.array_equal(mapped[key], whole[key]) and np.array_equal(in_memory, whole[key])

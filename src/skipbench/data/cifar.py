@@ -42,13 +42,19 @@ class _ArraysOnly(pickle.Unpickler):
         raise pickle.UnpicklingError(f"it asks to run {module}.{name}")
 
 
+def _text(name: str | bytes) -> str:
+    """A copy that Python 3 loaded and saved again has bytes for its names."""
+    return name.decode() if isinstance(name, bytes) else name
+
+
 def _read(path: Path, *fields: str) -> list[Any]:
     """The named fields, which CIFAR-100 prefixes with `fine_`."""
     try:
         with path.open("rb") as file:
             content = _ArraysOnly(file, encoding="latin1").load()
+        content = {_text(key): value for key, value in content.items()}
         return [content[field if field in content else f"fine_{field}"] for field in fields]
-    except (pickle.UnpicklingError, EOFError, KeyError, TypeError, ValueError) as error:
+    except (pickle.UnpicklingError, AttributeError, EOFError, KeyError, TypeError, ValueError) as error:
         raise UserError(f"{path} is not a CIFAR file ({error}). Delete it to get it again") from error
 
 
@@ -68,4 +74,4 @@ def cifar_arrays(out: Path, source: Source, train_images: int | None, test_image
         np.save(out / f"{split}_labels.npy", labels[kept].astype(np.int64))
         counts[split] = len(kept)
     official = [hash_file(path, "md5") for path in source.paths] == list(FILES[source.name].values())
-    save_about(out, official=official, classes=_read(meta, "label_names")[0], **counts)
+    save_about(out, official=official, classes=[*map(_text, _read(meta, "label_names")[0])], **counts)

@@ -55,7 +55,8 @@ def list_images(folder: Path, classes: int | None) -> list[str]:
         if not (found := [f"{part}/{file}" for file in _images_below(folder / part)]):
             raise UserError(
                 f"{folder / part} has no images. Both train/ and {tested}/ need one folder a class; "
-                "ImageNet's flat val/ must first be sorted into folders named by WordNet id"
+                "ImageNet's flat val/ needs Kaggle's LOC_val_solution.csv beside it, or must be sorted into "
+                "folders named by WordNet id"
             )
         files += found
     return files

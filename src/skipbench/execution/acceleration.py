@@ -3,31 +3,57 @@
 import logging
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
 
+from skipbench.execution.graphs import Replay
 from skipbench.execution.precision import has_bfloat16, in_bfloat16, widened
+from skipbench.training.loop import Step
 from skipbench.training.task import ModuleTask, Task
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Below this many weights, converting a batch to oneDNN's layout costs more than its product gains.
 LEAST_ONEDNN_WEIGHTS = 256 * 256
-STEPS_BEFORE_CAPTURE = 3
 
 
 @dataclass(frozen=True)
 class Applied:
-    """What an acceleration did to a task, and whether on a GPU its step may be captured as a CUDA graph."""
+    """What a study's own acceleration did to a task."""
+
+    compiled: bool = False
+
+
+@dataclass(frozen=True)
+class Method:
+    """How a GPU computes a step: compiled, captured as a CUDA graph, and with so many runs on the card."""
 
     compiled: bool = False
     captured: bool = False
+    sharing: int = 1
 
-    def step(self, step: Callable[..., Tensor], device: torch.device) -> Callable[..., Tensor]:
-        return captured(step, device) if self.captured else step
+    def __str__(self) -> str:
+        shared = [f"{self.sharing} at once"] * (self.sharing > 1)
+        return ", ".join(["captured"] * self.captured + ["compiled"] * self.compiled + shared) or "eager"
+
+
+EAGER = Method()
+MOST_RUNS_A_CARD = 8
+Accelerate = Callable[[Any, str], Applied]
+
+
+def speed_up(
+    task: Task, accelerate: Accelerate, precision: str, method: Method
+) -> tuple[Step, dict[str, Any]]:
+    """The step to train with, and what a record is to say of it."""
+    if method.compiled:
+        wrap(task, "loss", compiled)
+    applied = accelerate(task, precision)
+    how = asdict(method) | {"precision": precision, "compiled": method.compiled or applied.compiled}
+    return Replay(task) if method.captured else task.step, how
 
 
 def eager_only() -> bool:
@@ -86,32 +112,3 @@ def autocast(task: Task, precision: str) -> Applied:
         if task.device.type == "cpu" and not has_bfloat16("cpu"):
             wrap(task, "step", widened)
     return Applied()
-
-
-def captured(step: Callable[..., Tensor], device: torch.device) -> Callable[..., Tensor]:
-    """On a GPU, where small networks wait for kernel launches, the step as one CUDA graph."""
-    return _Replay(step) if device.type == "cuda" and not eager_only() else step
-
-
-class _Replay:
-    def __init__(self, step: Callable[..., Tensor]) -> None:
-        self.step, self.calls = step, 0
-        self.graph, self.stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
-
-    def __call__(self, *batch: Tensor) -> Tensor:
-        self.calls += 1
-        if self.calls <= STEPS_BEFORE_CAPTURE:
-            # Real steps, which also make the optimiser's state. A capture needs them on a side stream.
-            self.stream.wait_stream(torch.cuda.current_stream())
-            with torch.cuda.stream(self.stream):
-                loss = self.step(*batch)
-            torch.cuda.synchronize()
-            return loss
-        if self.calls == STEPS_BEFORE_CAPTURE + 1:
-            self.batch = [part.clone() for part in batch]
-            with torch.cuda.graph(self.graph, stream=self.stream):
-                self.loss = self.step(*self.batch)
-        for held, part in zip(self.batch, batch, strict=True):
-            held.copy_(part)
-        self.graph.replay()
-        return self.loss

@@ -17,15 +17,16 @@ FIRST_GUESS_SECONDS = 0.02
 
 @dataclass
 class Pace:
-    """Says when a checkpoint is worth its cost."""
+    """Says when a checkpoint is worth its cost. One holds up all the runs that are `sharing` its process."""
 
+    sharing: int = 1
     cost: float = FIRST_GUESS_SECONDS
     saved_at: float = field(default_factory=time.perf_counter)
 
     def is_due(self, epoch_seconds: float | None = None) -> bool:
         """At the end of an epoch, give its length: the next one must not pass the most that may be lost."""
         unsaved = time.perf_counter() - self.saved_at
-        is_cheap = self.cost <= SHARE_SPENT_SAVING * unsaved
+        is_cheap = self.sharing * self.cost <= SHARE_SPENT_SAVING * unsaved
         if epoch_seconds is None:
             return is_cheap and unsaved >= MOST_SECONDS_LOST
         return is_cheap or unsaved + epoch_seconds >= MOST_SECONDS_LOST

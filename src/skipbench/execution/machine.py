@@ -4,12 +4,12 @@ import os
 import re
 from dataclasses import dataclass, replace
 
-import torch
 from loky import cpu_count
 
 from skipbench.errors import UserError
-from skipbench.execution.precision import has_bfloat16
+from skipbench.execution import cards
 from skipbench.execution.cluster import survey
+from skipbench.execution.precision import has_bfloat16
 
 MOST_WORKERS = 1024
 
@@ -18,7 +18,7 @@ MOST_WORKERS = 1024
 class Machine:
     """`slots` has one device name for each run that may go at once, here or on the `scheduler`'s cluster.
 
-    Data is always prepared here, on a device of the type `preparing`. `processors` counts the cores or GPUs
+    Data is always prepared here, on the device `preparing`. `processors` counts the cores or GPUs
     behind the slots: runs that share one take turns on it.
     """
 
@@ -28,11 +28,15 @@ class Machine:
     processors: int = 1
     # A run's threads on a CPU; by default one, or more where cores would stand idle.
     threads: int | None = None
+    # The memory that a slot has of its card, where that is known.
+    card_bytes: int = 0
+    # Why the slots are CPUs, though the machine has a card and the user did not ask for them.
+    unusable_card: str | None = None
 
     @property
     def fastest_precision(self) -> str:
         """What `precision: auto` chooses. A cluster's workers may differ, and all have float32."""
-        return "bfloat16" if not self.scheduler and has_bfloat16(self.device_type) else "float32"
+        return "bfloat16" if not self.scheduler and all(map(has_bfloat16, self.slots)) else "float32"
 
     @property
     def device_type(self) -> str:
@@ -64,8 +68,8 @@ def _devices(device: str | None, count: int | None, scheduler: str | None, threa
         raise UserError(
             f"--device or SKIPBENCH_DEVICE must be cpu, cuda or like cuda:0,cuda:1, not '{device}'"
         )
-    gpus = [] if device == "cpu" else _gpus()
-    preparing = "cuda" if gpus else "cpu"
+    gpus = [] if device == "cpu" else cards.usable()
+    preparing = gpus[0] if gpus else "cpu"
     if scheduler := scheduler or os.environ.get("SKIPBENCH_SCHEDULER"):
         threads, all_have_gpus = survey(scheduler)
         if device and device != "cpu" and not all_have_gpus:
@@ -76,12 +80,15 @@ def _devices(device: str | None, count: int | None, scheduler: str | None, threa
     if device and device != "cpu":
         asked = gpus if device == "cuda" else device.split(",")
         if not asked or set(asked) - set(gpus):
-            raise UserError(f"The device '{device}' was asked for, but torch sees {len(gpus)} GPUs")
+            why = f"torch sees {len(gpus)} GPUs" + (
+                "" if gpus else f". {cards.why_unusable() or ''}".rstrip(". ")
+            )
+            raise UserError(f"The device '{device}' was asked for, but {why}")
         gpus = asked
     devices = gpus or ["cpu"] * max(1, cpu_count() // threads_a_run)
     slots = tuple(devices[n % len(devices)] for n in range(count or len(devices)))
-    return Machine(slots, preparing, processors=len(set(slots)) if gpus else min(len(slots), len(devices)))
-
-
-def _gpus() -> list[str]:
-    return [f"cuda:{index}" for index in range(torch.cuda.device_count() if torch.cuda.is_available() else 0)]
+    if gpus:
+        least = min(cards.memory(card) // slots.count(card) for card in slots)
+        return Machine(slots, slots[0], processors=len(set(slots)), card_bytes=least)
+    unusable = None if device else cards.why_unusable()
+    return Machine(slots, processors=min(len(slots), len(devices)), unusable_card=unusable)

@@ -14,10 +14,10 @@ PRODUCTS = {_aten.mm, _aten.addmm, _aten.bmm, _aten.convolution, _aten.convoluti
 
 
 @cache
-def has_bfloat16(device_type: str) -> bool:
+def has_bfloat16(device: str) -> bool:
     """Whether the hardware computes in it. Elsewhere it is slower than float32."""
-    if device_type == "cuda":
-        return torch.cuda.get_device_capability() >= (8, 0)
+    if device != "cpu":
+        return torch.cuda.get_device_capability(device) >= (8, 0)
     return torch.cpu._is_avx512_bf16_supported()
 
 

@@ -1,7 +1,6 @@
 """Sets up a process to compute fast and repeatably."""
 
 import ctypes
-import os
 import platform
 
 import torch
@@ -19,10 +18,10 @@ def configure(device: torch.device) -> None:
     torch.set_flush_denormal(True)
     _keep_freed_memory()
     if device.type == "cuda":
-        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.cuda.set_device(device)
+        # float32 is to mean float32. Equal bits are not promised on a GPU, so cuDNN may take its fastest way.
         torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
-        torch.use_deterministic_algorithms(True, warn_only=True)
+        torch.backends.cudnn.benchmark = True
 
 
 def _keep_freed_memory() -> None:

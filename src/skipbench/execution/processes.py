@@ -7,8 +7,11 @@ import signal
 import threading
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
@@ -55,9 +58,10 @@ def run_jobs(
                 job, device = waiting.pop(0), free.pop(0)
                 receiver, sender = context.Pipe(duplex=False)
                 process = context.Process(target=_work, args=(job, device, sender))
-                process.start()
-                sender.close()
-                running[receiver] = job, process, device
+                with _interrupt_held_back():
+                    process.start()
+                    sender.close()
+                    running[receiver] = job, process, device
                 if progress:
                     progress.start(job.label)
             left = deadline.kill_at - time.time() if running else 0
@@ -80,6 +84,35 @@ def run_jobs(
         for _, process, _ in running.values():
             process.kill()
     return errors | dict.fromkeys([*waiting, *(job for job, _, _ in running.values())], PAUSED)
+
+
+def run_apart(work: Callable[[Any], None], device: str) -> None:
+    """Does `work(device)` in a process that then ends, and so keeps none of the card's memory."""
+    for error in run_jobs([Job("", partial(_quietly, work))], [device]).values():
+        raise UserError(error)
+
+
+def _quietly(work: Callable[[Any], None], device: Any, on_progress: object) -> None:
+    work(device)
+
+
+@contextmanager
+def _interrupt_held_back() -> Iterator[None]:
+    """Ctrl-C reaches the whole process group. What starts in this block inherits a mask against it.
+
+    This process acts on it afterwards, since a worker that got half of its job would print a traceback.
+    """
+    resource_tracker.ensure_running()  # Its start lifts the mask.
+    caught: list[int] = []
+    with ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread():
+            handler = signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
+            undo.callback(signal.signal, signal.SIGINT, handler)
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
+    if caught:
+        signal.raise_signal(signal.SIGINT)
 
 
 def outcome(error: str | None) -> str:
@@ -105,7 +138,6 @@ def _work(job: Job, device_name: str, pipe: Connection) -> None:
 
     from skipbench.execution.process import configure
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     last_update = 0.0
 

@@ -14,7 +14,7 @@ from typing import Any
 import torch
 from filelock import FileLock
 
-from skipbench.execution.acceleration import Applied
+from skipbench.execution.acceleration import EAGER, Accelerate, Method, speed_up
 from skipbench.execution.checkpoints import Pace, restore, snapshot
 from skipbench.execution.deadline import NEVER, Deadline, OutOfTime
 from skipbench.execution.process import use_threads
@@ -40,7 +40,7 @@ class Training:
     """
 
     make_task: Callable[[Any, list[int], dict[str, Path], torch.device], Task]
-    accelerate: Callable[[Any, str], Applied]
+    accelerate: Accelerate
     code: list[Code]
     settings: Any
     inputs: dict[str, Path]
@@ -50,6 +50,7 @@ class Training:
     threads: int = 1
     deadline: Deadline = NEVER
     board: Path | None = None
+    method: Method = EAGER
 
     def __call__(self, device: torch.device, on_progress: OnProgress) -> None:
         for code in self.code:
@@ -58,7 +59,7 @@ class Training:
             # A kill can leave one stack's seeds at different steps, and only equal ones can go on together.
             stacks: dict[tuple, dict[int, dict[str, Any]]] = defaultdict(dict)
             for seed, (_, folder) in sorted(self.runs.items()):
-                locks.enter_context(folder.lock())
+                locks.enter_context(folder.lock(lambda: on_progress(0, "waiting for another job")))
                 if folder.finished_since(self.since):
                     self._enter(seed)  # A kill may have come just before that.
                 else:
@@ -75,13 +76,13 @@ class Training:
     def _go_on(self, stack: dict[int, dict[str, Any]], device: torch.device, on_progress: OnProgress) -> None:
         task, seeds = self.make_task(self.settings, list(stack), self.inputs, device), list(stack)
         precision = self.runs[seeds[0]][0].settings.get("precision", "float32")
-        applied = self.accelerate(task, precision)
-        how = provenance(device) | {"precision": precision, "compiled": applied.compiled}
+        step, how = speed_up(task, self.accelerate, precision, self.method)
+        how = provenance(device) | how
         watchers = [
             Watcher(self.runs[seed][1].curve, self.board and self.board / f"seed{seed}", saved["history"])
             for seed, saved in stack.items()
         ]
-        position, pace = restore(task, list(stack.values())), Pace()
+        position, pace = restore(task, list(stack.values())), Pace(self.method.sharing)
         running = {
             index: {"history": saved["history"], "seconds": saved["seconds"], "threads": how["threads"]}
             for index, saved in enumerate(stack.values())
@@ -93,7 +94,7 @@ class Training:
             nonlocal counted_to
             before, counted_to = counted_to, time.perf_counter()
             for run in running.values():
-                run["seconds"] += (counted_to - before) / len(seeds)
+                run["seconds"] += (counted_to - before) / len(seeds) / self.method.sharing
 
         def save() -> None:
             count_time()
@@ -108,7 +109,7 @@ class Training:
             if out_of_time:
                 raise OutOfTime
 
-        for metrics in train(task, position, before_step, lambda step: applied.step(step, device)):
+        for metrics in train(task, position, before_step, step):
             count_time()
             note = latest_note(metrics)
             for index, run in list(running.items()):

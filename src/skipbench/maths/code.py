@@ -20,10 +20,13 @@ PACKAGE = Path(__file__).resolve().parents[1]
 OUTSIDE = [
     "skipbench.execution.*",
     "*.acceleration.*",
-    "skipbench.training.kernels.*",
+    *(f"skipbench.training.{name}.*" for name in ("kernels", "rows")),
     *(f"skipbench.{name}.*" for name in ("pipeline", "report", "runs", "maths", "study")),
     *(f"skipbench.{name}.*" for name in ("errors", "files", "progress", "units", "workspace")),
-    *(f"skipbench.data.{name}.*" for name in ("archives", "catalog", "download", "raw", "source")),
+    *(
+        f"skipbench.data.{name}.*"
+        for name in ("archives", "catalog", "download", "kaggle", "places", "raw", "source")
+    ),
 ]
 LIBRARIES = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")]
 TYPING_ONLY = "__future__.annotations"

@@ -5,9 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from skipbench.data.source import Preparation, Source
+from skipbench.data.source import Preparation, Source, is_whole
 from skipbench.data.splits import about
 from skipbench.errors import UserError
+from skipbench.execution.cost import Cost
 from skipbench.execution.machine import Machine
 from skipbench.files import write_bytes
 from skipbench.hashing import hash_value
@@ -79,15 +80,33 @@ class Config:
         return {role: folder.name for role, folder in self.inputs.items()}
 
     @cached_property
-    def stored_settings(self) -> dict[str, Any]:
-        """With the precision that `auto` chooses here."""
+    def cost(self) -> Cost | None:
+        """With the real number of training examples, where that is known without preparing much."""
+        if not self.study.cost:
+            return None
+        is_cheap = self.sources and (self.is_generated or is_whole(self.inputs["data"]))
+        return self.study.cost(self.settings, self.data().train if is_cheap else None)
+
+    @property
+    def precision(self) -> str:
+        """That of a run which starts here now."""
+        asked = self.settings.for_training().get("precision", "float32")
+        return self.machine.fastest_precision if asked == "auto" else asked
+
+    def stored_settings(self, seed: int) -> dict[str, Any]:
+        """Under `auto`, a run that has already begun keeps its precision."""
         settings = self.settings.for_training()
-        is_auto = settings.get("precision") == "auto"
-        return settings | ({"precision": self.machine.fastest_precision} if is_auto else {})
+        if settings.get("precision") != "auto":
+            return settings
+        choices = [settings | {"precision": each} for each in (self.precision, "float32", "bfloat16")]
+        return next((each for each in choices if self._folder(seed, each).folder.exists()), choices[0])
 
     def folder(self, seed: int) -> RunFolder:
+        return self._folder(seed, self.stored_settings(seed))
+
+    def _folder(self, seed: int, stored: dict[str, Any]) -> RunFolder:
         """The device is in its name, since a checkpoint does not move from one kind to another."""
-        settings = self.settings.as_first_stored(self.stored_settings)
+        settings = self.settings.as_first_stored(stored)
         shared = [settings, self.input_names, version(self.study.code.hash), self.machine.device_type]
         shared += [self.own_code] if self.own_code else []
         return RunFolder(self.workspace.store / hash_value([seed, shared]))
@@ -124,7 +143,7 @@ class Config:
         return Run(
             config=self.name,
             seed=seed,
-            settings=self.stored_settings,
+            settings=self.stored_settings(seed),
             status="finished",
             key=self.folder(seed).folder.name,
             code=self.study.code.hash,

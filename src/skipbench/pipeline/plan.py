@@ -1,5 +1,6 @@
 """Says what a job would download and train, and how long that would take here."""
 
+import heapq
 import json
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -7,19 +8,21 @@ from typing import Any
 
 from skipbench.data.download import Remote
 from skipbench.data.raw import to_download
+from skipbench.data.source import is_whole
 from skipbench.errors import UserError
-from skipbench.execution.speed import Cost
+from skipbench.execution.acceleration import EAGER
+from skipbench.execution.cost import Cost
 from skipbench.pipeline.configs import Config
+from skipbench.pipeline.room import MOST_WEIGHTS, Room, needed, shortfalls
 from skipbench.pipeline.standing import Standing
-from skipbench.pipeline.timing import seconds_a_run
+from skipbench.pipeline.timing import Timed, time_runs
 from skipbench.pipeline.work import Request, Work, find_work, identity
 from skipbench.units import duration, size
 
 # Less work than this takes under an hour on one core, so a job starts without timing it.
 LEAST_WORK_TIMED = 10**13
 MOST_CONFIGS_LISTED = 30
-# Nearly six times the largest network of any poster, and 24 GB with its gradients and optimiser.
-MOST_WEIGHTS = 2 * 10**9
+PAPER_AIM_SECONDS = 2 * 86_400
 
 
 @dataclass
@@ -31,13 +34,18 @@ class Forecast:
     to_do: Counter[Config]
     costs: dict[Config, Cost]
     notes: list[str]
+    room: Room
+
+    @property
+    def timeable(self) -> Counter[Config]:
+        return Counter({config: count for config, count in self.to_do.items() if config in self.costs})
 
 
 def plan(standing: Standing, request: Request) -> None:
     forecast = _forecast(standing, find_work(standing, request), request)
-    seconds = seconds_a_run(forecast.costs, standing.machine)
+    timed = time_runs(forecast.timeable, standing.machine)
     for experiment in standing.project.params.select(request.names):
-        print("\n" + "\n".join(_describe(experiment.name, forecast, seconds)))
+        print("\n" + "\n".join(_describe(experiment.name, forecast, timed)))
     print()
     for remote in sorted(forecast.downloads, key=lambda remote: remote.url):
         print(f"To download: {remote.url}, about {size(remote.megabytes * 10**6)}")
@@ -45,23 +53,27 @@ def plan(standing: Standing, request: Request) -> None:
     for error in dict.fromkeys(config.error for config in configs if not _downloads(config)):
         if error:
             print(f"In the way: {standing.project.workspace.relative(error)}")
+    for shortfall in shortfalls(forecast.room, standing) if configs else ():
+        print(f"In the way: {shortfall}")
     steps = {step.folder: step for c in configs if not c.error for step in c.preparations.values()}
-    if waiting := Counter(step.build.__name__ for folder, step in steps.items() if not folder.exists()):
+    if waiting := Counter(step.build.__name__ for folder, step in steps.items() if not is_whole(folder)):
         print(f"To prepare: {', '.join(f'{name} ({count})' for name, count in waiting.items())}")
-    print(*forecast.notes, _summary(forecast, seconds, standing), sep="\n")
+    print(*forecast.notes, _summary(forecast, timed, standing), sep="\n")
 
 
 def announce(standing: Standing, work: Work, request: Request) -> None:
-    """The plan's last lines, for a job that is about to start."""
+    """The plan's last lines, for a job that is about to start; or its refusal."""
     if standing.project.workspace.generated:
         print(f"Runs to train: {len({identity(*each) for each in work.runs})}", flush=True)
         return
     forecast = _forecast(standing, work, request)
+    if work.configs and (refusals := shortfalls(forecast.room, standing)):
+        raise UserError("\n".join(refusals))
     is_long = (
         sum(forecast.to_do[config] * cost.work for config, cost in forecast.costs.items()) > LEAST_WORK_TIMED
     )
-    seconds = seconds_a_run(forecast.costs, standing.machine) if is_long else {}
-    print(*forecast.notes, _summary(forecast, seconds, standing), sep="\n", flush=True)
+    timed = time_runs(forecast.timeable, standing.machine) if is_long else {}
+    print(*forecast.notes, _summary(forecast, timed, standing), sep="\n", flush=True)
 
 
 def _downloads(config: Config) -> set[Remote]:
@@ -103,10 +115,10 @@ def _forecast(standing: Standing, work: Work, request: Request) -> Forecast:
         )
     first = {identity(config, seed): config for config, seed in reversed(work.runs)}
     to_do, costs = Counter(first.values()), {}
-    for config in to_do:
+    for config in dict.fromkeys([*to_do, *(config for each in work.probes for config in each.configs)]):
         try:
-            if config.study.cost:
-                costs[config] = config.study.cost(config.settings, _training_examples(config))
+            if config.cost:
+                costs[config] = config.cost
         except UserError as error:
             if config.settings.own_code():
                 raise
@@ -114,15 +126,12 @@ def _forecast(standing: Standing, work: Work, request: Request) -> Forecast:
     for config, cost in costs.items():
         if cost.parameters > MOST_WEIGHTS:
             raise UserError(f"{config} has {cost.parameters:,} weights; the limit is {MOST_WEIGHTS:,}")
-    return Forecast(work, downloads, to_do, costs, notes)
+    fetched = set() if standing.project.workspace.offline else downloads
+    room = needed(to_do, costs, work.probes, fetched, len(standing.machine.slots))
+    return Forecast(work, downloads, to_do, costs, notes, room)
 
 
-def _training_examples(config: Config) -> int | None:
-    is_cheap = config.sources and (config.is_generated or config.inputs["data"].exists())
-    return config.data().train if is_cheap else None
-
-
-def _describe(experiment: str, forecast: Forecast, seconds: dict[Config, float]) -> list[str]:
+def _describe(experiment: str, forecast: Forecast, timed: dict[Config, Timed]) -> list[str]:
     asked = Counter(config for config, _ in forecast.work.asked if config.experiment.name == experiment)
     missing = Counter(config for config, _ in forecast.work.runs)
     done, to_do = asked - missing, {config: forecast.to_do[config] for config in asked}
@@ -143,8 +152,9 @@ def _describe(experiment: str, forecast: Forecast, seconds: dict[Config, float])
             "shared with one above": missing[config] - to_do[config],
         }
         parts = [", ".join(f"{count} {state}" for state, count in counts.items() if count)]
-        if config in seconds:
-            parts.append(f"{duration(seconds[config])} each")
+        if config in timed:
+            method = timed[config].method
+            parts.append(f"{duration(timed[config].seconds)} each" + f" ({method})" * (method != EAGER))
         if to_do[config] and (different := _spell({key: own[key] for key in own if key not in shared})):
             parts.append(different)
         lines.append(f"  {config.name:{width}}  {'; '.join(parts)}")
@@ -157,22 +167,24 @@ def _spell(settings: dict[str, Any]) -> str:
     ).replace('"', "")
 
 
-def _summary(forecast: Forecast, seconds: dict[Config, float], standing: Standing) -> str:
+def _summary(forecast: Forecast, timed: dict[Config, Timed], standing: Standing) -> str:
     to_do, machine = forecast.to_do, standing.machine
     if not to_do:
         return "Nothing to train."
     downloads = sum(remote.megabytes for remote in forecast.downloads) * 10**6
-    weights = sum(4 * to_do[config] * cost.parameters for config, cost in forecast.costs.items())
+    weights = sum(to_do[config] * cost.weight_bytes for config, cost in forecast.costs.items())
     text = f"Runs to train: {to_do.total()}, with {size(weights)} of weights to store"
     text += f" and about {size(downloads)} to download." if downloads else "."
-    if seconds:
-        total = max(
-            *seconds.values(), sum(to_do[c] * each for c, each in seconds.items()) / machine.processors
-        )
-        untimed = sum(count for config, count in to_do.items() if config not in seconds)
+    if timed:
+        ends = [0.0] * machine.processors
+        for config in (config for config in to_do.elements() if config in timed):
+            heapq.heapreplace(ends, ends[0] + timed[config].seconds)
+        untimed = sum(count for config, count in to_do.items() if config not in timed)
         text += (
-            f" Expect about {duration(total)} of training steps, {len(machine.slots)} runs at a time on "
-            f"{machine.device_type}{f', and {untimed} runs that could not be timed' * bool(untimed)}."
-            " Start-up, preparing data, testing and probes come on top."
+            f" Expect about {duration(max(ends))} of training and tests, with {len(machine.slots)} workers "
+            f"on {machine.device_type}{f', and {untimed} runs that could not be timed' * bool(untimed)}."
+            " Preparing data and probes come on top."
         )
-    return text
+        if standing.project.workspace.scale == "paper":
+            text += f" That is {max(ends) / PAPER_AIM_SECONDS:,.1f} times the aim of two days on one H100."
+    return f"{text}\n{forecast.room}" if forecast.costs else text

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
+from skipbench.data.source import is_whole
 from skipbench.errors import UserError
 from skipbench.execution.deadline import Deadline
 from skipbench.execution.launch import launch
@@ -141,7 +142,7 @@ def _prepared(plan: Planned, standing: Standing) -> Planned:
     runs, probes = [], plan.configs[0].study.probes
     assert probes
     for config, trained in zip(plan.configs, plan.probe.runs, strict=True):
-        if not all(folder.exists() for folder in trained.inputs.values()):
+        if not all(map(is_whole, trained.inputs.values())):
             config.prepare()
             if config.error:
                 raise UserError(config.error)

@@ -2,6 +2,7 @@
 
 import math
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import variance
@@ -9,12 +10,13 @@ from statistics import variance
 from scipy.special import stdtrit
 
 from skipbench.errors import UserError, nearest
-from skipbench.execution.launch import launch
+from skipbench.execution.deadline import NEVER
 from skipbench.execution.machine import Machine
 from skipbench.pipeline.configs import Config, locate
 from skipbench.pipeline.project import Project
 from skipbench.pipeline.standing import Standing, survey
-from skipbench.pipeline.train import training
+from skipbench.pipeline.timing import methods
+from skipbench.pipeline.train import train_all, training
 from skipbench.runs.records import Run
 from skipbench.runs.store import RunFolder
 
@@ -72,7 +74,8 @@ def _recorded(standing: Standing, name: str | None) -> list[Recorded]:
 
 def _repeat(chosen: list[Recorded], standing: Standing) -> dict[Recorded, str]:
     """With the recorded precision and threads, in folders apart from the store's."""
-    jobs, folders = {}, {}
+    trainings, folders = {}, {}
+    fastest = methods(Counter(each.config for each in chosen), standing.machine)
     for each in chosen:
         config, run = each.config, each.run
         config.prepare()
@@ -82,11 +85,10 @@ def _repeat(chosen: list[Recorded], standing: Standing) -> dict[Recorded, str]:
             config.workspace.store / "verify" / f"{run.key}-{config.machine.device_type}"
         )
         begun = config.begun(run.seed).model_copy(update={"settings": run.settings})
-        jobs[each] = training(
-            config, {run.seed: (begun, folders[each])}, threads=run.provenance.get("threads", 1)
-        )
-    for job, error in launch("Verifying", list(jobs.values()), standing.machine).items():
-        raise UserError(f"{job.label}: {error}")
+        how = {"threads": run.provenance.get("threads", 1), "method": fastest[config]}
+        trainings[str(each)] = training(config, {run.seed: (begun, folders[each])}, **how)
+    for label, error in train_all("Verifying", trainings, standing, NEVER).items():
+        raise UserError(f"{label}: {error}")
     verdicts = {}
     for each, folder in folders.items():
         others = [run for seed, run in standing.shown[each.config].items() if seed != each.run.seed]

@@ -80,9 +80,12 @@ class BaseSettings(Strict):
 
     @classmethod
     def changed(cls, stored: dict[str, Any], ignoring: set[str], **usual: Any) -> dict[str, Any]:
-        """The stored settings that are not the usual ones, which are the defaults unless given."""
+        """The stored settings that are not the usual ones, which are the defaults unless given.
+
+        Precision is not among them: docs/speed.md has the evidence that it changes only the rounding.
+        """
         usual, stored = cls().for_training() | usual, cls.FORMERLY | stored
-        ignoring = ignoring | cls.PROBE_ONLY
+        ignoring = ignoring | cls.PROBE_ONLY | {"precision"}
         return {
             key: value for key, value in stored.items() if key not in ignoring and value != usual.get(key)
         }

@@ -3,14 +3,15 @@
 import io
 import json
 import pickle
+import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from skipbench.errors import UserError
 from skipbench.files import write_bytes, write_json
@@ -61,12 +62,22 @@ class RunFolder:
             return False
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
+    def lock(self, waiting: Callable[[], None]) -> Iterator[None]:
+        """It does not block, since the other runs of this process may hold what its holder waits for."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.folder / "lock"):
+        lock = FileLock(self.folder / "lock")
+        while not lock.is_locked:
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                waiting()
+                time.sleep(0.002)
+        try:
             for half_written in self.folder.glob(".*"):
                 half_written.unlink()
             yield
+        finally:
+            lock.release()
 
     def outcome(self) -> dict[str, Any]:
         """Format 1 did not note when a run ended, but its file's time does."""

@@ -26,19 +26,19 @@ def train(
     task: Task,
     position: Position | None = None,
     before_step: Callable[[], None] = lambda: None,
-    speed_up: Callable[[Step], Step] = lambda step: step,
+    step: Step | None = None,
 ) -> Iterator[list[Metrics]]:
     """Yields each seed's metrics after each epoch, and keeps `position` up to date.
 
-    To go on from inside an epoch, first restore the global generator to what it was there.
+    A `step` stands in for the task's own. To go on from inside an epoch, first restore the global generator
+    to what it was there.
     """
-    at = position or Position()
+    at, step = position or Position(), step or task.step
     while at.epoch <= task.epochs:
         if at.losses is None:
             # Dropout draws from the global generator, so a task that uses it must not stack seeds.
             torch.manual_seed(derive(task.seeds[0], "dropout", at.epoch))
             at.losses = torch.zeros(len(task.seeds), device=task.device)
-        step = speed_up(task.step)  # Anew, since a task may change its optimiser between epochs.
         for batch in islice(task.batches(at.epoch), at.steps, None):
             before_step()
             at.losses += step(*batch)

@@ -6,9 +6,10 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from skipbench.execution.acceleration import Applied, autocast, use_onednn
+from skipbench.execution.acceleration import Applied, Method, autocast, use_onednn
 from skipbench.execution.precision import has_bfloat16
 from skipbench.studies.highway.model import HighwayVQA, QuestionEncoder
+from skipbench.studies.highway.settings import Settings
 from skipbench.training.task import ModuleTask
 
 # The steps are cut where so many are left. Nine in ten questions have at most eight words.
@@ -19,7 +20,12 @@ def accelerate(task: ModuleTask, precision: str) -> Applied:
     assert isinstance(task.model, HighwayVQA)
     speed_up(task.model, precision)
     autocast(task, precision)
-    return Applied(captured=True)
+    return Applied()
+
+
+def fastest(settings: Settings) -> Method:
+    """Its runs share no card, since the dropout of all would draw from one generator."""
+    return Method(compiled=True, captured=True)
 
 
 def speed_up(model: HighwayVQA, precision: str = "float32") -> None:

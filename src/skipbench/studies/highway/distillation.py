@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from skipbench.execution.acceleration import captured
 from skipbench.studies.highway.predictor import Predictor
 from skipbench.studies.highway.task import first_epochs, learning_rates
 from skipbench.training.batches import shuffled
@@ -16,8 +15,9 @@ from skipbench.training.task import Batch, Metrics, ModuleTask, make_optimizer
 
 def distil(student: Predictor, teacher: Tensor) -> None:
     """`teacher` holds [test question, answer] probabilities."""
-    for _ in train(Distillation(student, teacher), speed_up=lambda step: captured(step, student.device)):
+    for _ in train(Distillation(student, teacher)):
         pass
+    student.model.zero_grad()  # The gradients take as much memory as the weights.
 
 
 class Distillation(ModuleTask):
@@ -39,7 +39,7 @@ class Distillation(ModuleTask):
         self.model.train()
         order = shuffled(len(self.teacher), self.batch_size, generator(*self.seeds, "distil", epoch))
         for indices in order.to(self.device):
-            features = self.test.features[self.test.rows[indices]][:, 0]
+            features = self.test.features[self.test.rows[indices], 0]
             yield self.rate, features, self.test.tokens[indices], self.teacher[indices]
 
     def loss(self, *batch: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from skipbench.data.images import open_rgb
 from skipbench.data.source import Source
 from skipbench.errors import UserError
 from skipbench.execution.encoding import Encoder
+from skipbench.execution.processes import run_apart
 from skipbench.files import write_text
 from skipbench.training.seeds import seeded
 
@@ -40,7 +41,7 @@ def load_encoder(name: str, untrained: bool, weights: bool = True) -> nn.Module:
 
 
 @cache
-def feature_size(name: str, untrained: bool) -> int:
+def encoded_size(name: str, untrained: bool) -> int:
     with torch.device("meta"):
         network: Any = load_encoder(name, untrained, weights=False)
     return network.head_hidden_size
@@ -71,12 +72,18 @@ def encoder(name: str, untrained: bool, crops: str, device: torch.device, images
     return Encoder(network, preprocessing(network, crops), open_rgb, VIEWS[crops], images, device)
 
 
-def image_features(
-    out: Path, images: Source, name: str, untrained: bool, crops: str, device_type: str
-) -> None:
+def image_features(out: Path, images: Source, name: str, untrained: bool, crops: str, device: str) -> None:
+    """In a process of its own, which gives its memory back; unless it is the demo's work of a moment."""
+    work = partial(extract, out, images, name, untrained, crops)
+    if untrained and device == "cpu":
+        work(torch.device(device))
+    else:
+        run_apart(work, device)
+
+
+def extract(out: Path, images: Source, name: str, untrained: bool, crops: str, device: torch.device) -> None:
     """Writes `features.npy`, [image, view, feature], going on from where an earlier try stopped."""
     paths, counter = images.paths, out / "done"
-    device = torch.device(device_type, 0) if device_type == "cuda" else torch.device(device_type)
     encode = encoder(name, untrained, crops, device, len(paths))
     done = int(counter.read_text()) if counter.exists() else 0
     shape = (len(paths), *encode(paths[:1]).shape[1:])

@@ -4,9 +4,11 @@ import json
 from pathlib import Path
 
 from skipbench.data import catalog, raw
-from skipbench.data.source import Preparation, Source
+from skipbench.data.features import stored_features
+from skipbench.data.source import Preparation, Source, describe
+from skipbench.errors import UserError
 from skipbench.studies.highway.features import image_features
-from skipbench.studies.highway.settings import Settings
+from skipbench.studies.highway.settings import READY_MADE, Settings
 from skipbench.studies.highway.text import question_splits, word_vectors
 from skipbench.workspace import Workspace
 
@@ -20,8 +22,9 @@ def splits(settings: Settings) -> dict[str, int | None]:
 def wanted(settings: Settings) -> list[catalog.Wanted]:
     files = [catalog.vectors(settings.vector_file)]
     for split, count in splits(settings).items():
-        files += [*catalog.questions(settings.dataset, split), catalog.coco(settings.dataset, split, count)]
-    return files
+        files += catalog.questions(settings.dataset, split)
+        files += [] if settings.has_stored_features else [catalog.coco(settings.dataset, split, count)]
+    return files + (catalog.ready_made_features() if settings.encoder == READY_MADE else [])
 
 
 def locate(settings: Settings, workspace: Workspace) -> dict[str, Source]:
@@ -29,10 +32,27 @@ def locate(settings: Settings, workspace: Workspace) -> dict[str, Source]:
         split: raw.locate_files(workspace, catalog.questions(settings.dataset, split))
         for split in splits(settings)
     }
-    images = json.loads((_questions(settings, sources, workspace).run() / "images.json").read_bytes())
-    for split, files in images.items():
-        sources[f"images_{split}"] = raw.locate_coco(workspace, settings.dataset, split, files)
+    if settings.has_stored_features:
+        sources["features"] = _feature_files(settings, workspace)
+    else:
+        for split, files in _images(_questions(settings, sources, workspace)).items():
+            sources[f"images_{split}"] = raw.locate_coco(workspace, settings.dataset, split, files)
     return sources | {"vectors": raw.locate_files(workspace, [catalog.vectors(settings.vector_file)])}
+
+
+def _feature_files(settings: Settings, workspace: Workspace) -> Source:
+    if workspace.generated:
+        raise UserError(f"The demo's images are generated, so {settings.encoder} has no features of them")
+    if settings.encoder == READY_MADE:
+        return raw.locate_files(workspace, catalog.ready_made_features())
+    path = workspace.home / Path(settings.encoder).expanduser()
+    if not path.is_file():
+        raise UserError(f"encoder: there is no file {path}")
+    return describe("features", path.parent, [path.name], workspace.data)
+
+
+def _images(questions: Preparation) -> dict[str, list[str]]:
+    return json.loads((questions.run() / "images.json").read_bytes())
 
 
 def preparations(
@@ -44,6 +64,11 @@ def preparations(
         "data": data,
         "vectors": Preparation(workspace.data, word_vectors, sources["vectors"], vocabulary),
     }
+    if settings.has_stored_features:
+        return steps | {
+            split: Preparation(workspace.data, stored_features, sources["features"], files)
+            for split, files in _images(data).items()
+        }
     for split in splits(settings):
         crops = "centre" if split == settings.tested_split else settings.train_crops
         steps[split] = features(settings, sources[f"images_{split}"], crops, workspace.data, device)
@@ -52,7 +77,7 @@ def preparations(
 
 def features(settings: Settings, images: Source, crops: str, data: Path, device: str) -> Preparation:
     return Preparation(
-        data, image_features, images, settings.encoder, settings.untrained_encoder, crops, device
+        data, image_features, images, settings.encoder, settings.untrained_encoder, crops, device=device
     )
 
 

@@ -10,6 +10,7 @@ from PIL import Image
 from torch import Tensor
 
 from skipbench.data.source import Preparation, Source
+from skipbench.errors import UserError
 from skipbench.runs.prediction import Model
 from skipbench.studies.highway.features import load_encoder, preprocessing
 from skipbench.studies.highway.model import HighwayVQA
@@ -36,6 +37,8 @@ def words_and_answers(out: Path, data: str, answers: int, tokens: int) -> None:
 
 
 def restore(settings: Settings, about: Mapping[str, np.ndarray], weights: dict[str, Tensor]) -> Model:
+    if settings.has_stored_features:
+        raise UserError(f"This run trained on {settings.encoder}, so it has no encoder to read an image with")
     answers, vocabulary = about["classes"].tolist(), about["vocabulary"].tolist()
     encoder = load_encoder(settings.encoder, settings.untrained_encoder).eval()
     view = preprocessing(encoder, "centre")

@@ -21,7 +21,7 @@ from skipbench.studies.highway.scoring import score
 from skipbench.studies.highway.settings import Settings
 from skipbench.studies.highway.task import design, logits_of, own_seed
 from skipbench.studies.highway.text import load_questions, save_questions
-from skipbench.training.batches import Rows
+from skipbench.training.rows import Rows
 
 
 class Predictor:

@@ -87,27 +87,31 @@ def ensemble(probe: Probe, out: Path, device: torch.device) -> dict[str, Any]:
     column = {answer: number for number, answer in enumerate(answers)}
     columns = [[column[answer] for answer in member.data.answers] for member in members]
 
-    def mean(filtered: bool, ten_crops: bool) -> Tensor:
-        total = torch.zeros(len(questions), len(answers), device=device)
+    def means(ten_crops: bool) -> tuple[Tensor, Tensor]:
+        """Without filtering and with it."""
+        plain, filtered = torch.zeros(2, len(questions), len(answers), device=device)
         for member, own in zip(members, columns, strict=True):
             probabilities = member.probabilities(ten_crops)
-            total[:, own] += member.filtered(probabilities) if filtered else probabilities
-        return total / len(members)
+            plain[:, own] += probabilities
+            filtered[:, own] += member.filtered(probabilities)
+        return plain.div_(len(members)), filtered.div_(len(members))
 
     def scored(probabilities: Tensor) -> dict[str, Any]:
         return scores([answers[index] for index in probabilities.argmax(1).tolist()], questions)
 
-    values = {"plain": scored(mean(False, False))}
+    plain, filtered = means(ten_crops=False)
+    values = {"plain": scored(plain)}
     if any(member.settings.filter_share for member in members):
-        values["filtered"] = scored(mean(True, False))
+        values["filtered"] = scored(filtered)
     if any(member.ten_crops for member in members):
-        values["ten_crops"] = scored(mean(True, True))
+        plain, filtered = means(ten_crops=True)
+        values["ten_crops"] = scored(filtered)
     if any(member.settings.distil_epochs for member in members):
-        teacher = mean(False, True)
         for member, own in zip(members, columns, strict=True):
-            distil(member, teacher[:, own])
-        values["distilled"] = scored(mean(True, True))
-    return values | _submit(probe, members[0], answers, mean(True, True), mean(False, True), out)
+            distil(member, plain[:, own])
+        plain, filtered = means(ten_crops=True)
+        values["distilled"] = scored(filtered)
+    return values | _submit(probe, members[0], answers, filtered, plain, out)
 
 
 def _submit(

@@ -12,7 +12,7 @@ from skipbench.data.vqa import Question
 from skipbench.studies.highway.answers import annotations_of
 from skipbench.studies.highway.settings import Settings
 from skipbench.studies.highway.text import UNKNOWN, load_questions, most_frequent, tokenise
-from skipbench.training.batches import Rows
+from skipbench.training.rows import Rows
 
 NO_TARGET = -100
 

@@ -16,7 +16,12 @@ from skipbench.runs.settings import (
     Share,
 )
 
+READY_MADE = "vgg16.ready_made"
 Optimizer = Literal["rmsprop", "adam", "sgd"]
+
+
+def is_stored(encoder: str) -> bool:
+    return encoder == READY_MADE or encoder.lower().endswith(".npz")
 
 
 class Settings(BaseSettings):
@@ -63,7 +68,7 @@ class Settings(BaseSettings):
     switch_at: Share | None = None
     second_optimizer: Optimizer = "sgd"
     second_learning_rate: Rate = 0.01
-    precision: Precision = "float32"
+    precision: Precision = "auto"
     member: int = Field(0, ge=0, le=100)
 
     filter_share: float | None = Field(None, gt=0, le=1)
@@ -79,8 +84,14 @@ class Settings(BaseSettings):
     def tested_split(self) -> str:
         return "val2014" if self.test_on == "val" else "test2015"
 
+    @property
+    def has_stored_features(self) -> bool:
+        """Whether the features come from a file, so that no image is needed."""
+        return not self.untrained_encoder and is_stored(self.encoder)
+
     def selection(self) -> str:
-        return f"{self.train_on} {self.train_images}, {self.test_on} {self.test_images}, {self.vector_file}"
+        files = [self.vector_file, *[self.encoder] * self.has_stored_features]
+        return f"{self.train_on} {self.train_images}, {self.test_on} {self.test_images}, {', '.join(files)}"
 
     @model_validator(mode="after")
     def _agrees(self) -> Self:
@@ -90,6 +101,10 @@ class Settings(BaseSettings):
             raise ValueError("multiple_choice exists only in vqa_v1")
         if self.fusion == "word" and self.sees != "both":
             raise ValueError("fusion: word has no question-only or image-only form")
+        if self.has_stored_features and (self.train_crops != "centre" or self.ten_crops):
+            raise ValueError(f"{self.encoder} has one view of each image, so no flips or ten crops")
+        if self.has_stored_features and self.encoder == READY_MADE and self.test_on == "test":
+            raise ValueError(f"{READY_MADE} has no features of the test images")
         if self.member and not self.holdout:
             raise ValueError("an ensemble's member needs a holdout, on which the best member is chosen")
         return self

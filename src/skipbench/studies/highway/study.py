@@ -1,7 +1,7 @@
 """The highway study, as the pipeline sees it."""
 
 from skipbench.studies.highway import claims, cost, inputs, prediction, probes
-from skipbench.studies.highway.acceleration import accelerate
+from skipbench.studies.highway.acceleration import accelerate, fastest
 from skipbench.studies.highway.figures import figures
 from skipbench.studies.highway.settings import Settings
 from skipbench.studies.highway.tables import tables
@@ -40,5 +40,6 @@ STUDY = Study(
     cost=cost.cost,
     stand_in=cost.stand_in,
     accelerate=accelerate,
+    fastest=fastest,
     probes=probes,
 )

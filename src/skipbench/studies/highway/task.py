@@ -43,7 +43,7 @@ def first_epochs(settings: Settings) -> int:
 def logits_of(model: HighwayVQA, split: Split, batch_size: int, view: int = 0) -> Tensor:
     model.eval()
     parts = zip(split.rows.split(batch_size), split.tokens.split(batch_size), strict=True)
-    return torch.cat([model(split.features[rows][:, view], tokens) for rows, tokens in parts])
+    return torch.cat([model(split.features[rows, view], tokens) for rows, tokens in parts])
 
 
 def learning_rates(settings: Settings, steps_per_epoch: int) -> Tensor:
@@ -89,11 +89,10 @@ class HighwayTask(ModuleTask):
             train.features.shape[1], order.shape, generator=generator(seed, "augmentation", epoch)
         )
         draws = self.answerable[order].to(self.device), views.to(self.device)
-        each = torch.arange(self.settings.batch_size, device=self.device)
         for rate, indices, view in zip(self.rates[epoch - 1], *draws, strict=True):
             yield (
                 rate,
-                train.features[train.rows[indices]][each, view],
+                train.features[train.rows[indices], view],
                 train.tokens[indices],
                 train.targets[indices],
             )

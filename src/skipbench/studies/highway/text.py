@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import astuple
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -72,10 +72,19 @@ def question_splits(
 
 
 def save_questions(path: Path, questions: list[Question]) -> None:
-    write_json(path, [astuple(question) for question in questions], indent=None)
+    rows = [
+        [q.id, q.image, q.text, q.choices, q.annotation and [*vars(q.annotation).values()]] for q in questions
+    ]
+    write_json(path, rows, indent=None)
 
 
 def load_questions(path: Path) -> list[Question]:
+    """An ensemble's members share one list, which at full size takes half a gigabyte."""
+    return _questions_in(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=4)
+def _questions_in(path: Path, modified: int) -> list[Question]:
     rows = json.loads(path.read_bytes())
     return [Question(row[0], row[1], row[2], row[3], row[4] and Annotation(*row[4])) for row in rows]
 

@@ -1,28 +1,47 @@
 """Makes the multi-path networks fast. Editing it retrains nothing."""
 
-import torch
+from collections.abc import Iterator
+from itertools import islice
 
-from skipbench.execution.acceleration import Applied, autocast, can_compile, compiled, wrap
+import torch
+from torch import Tensor
+
+from skipbench.execution.acceleration import EAGER, MOST_RUNS_A_CARD, Applied, Method, autocast
 from skipbench.studies.multipath.model import MultiPath
 from skipbench.studies.multipath.settings import Settings
 from skipbench.studies.multipath.task import MultiPathTask
 
-LEAST_IMAGES_COMPILED = 200_000
+# A test keeps no activations, so this many batches of it take less memory than one of training.
+TEST_BATCHES_JOINED = 4
 
 
 def accelerate(task: MultiPathTask, precision: str) -> Applied:
-    """On a CPU, compiling takes a minute and gains nothing: the time is in oneDNN's convolutions.
+    """On a CPU, compiling takes a minute and gains nothing: the time is in oneDNN's convolutions."""
+    lay_out(task.model, task.settings)
+    if task.device.type == "cuda" and _is_ours(task.settings):
+        join_test_batches(task)
+    return autocast(task, precision)
 
-    Code from elsewhere may branch on values, which a captured step would replay wrongly. It runs as written.
-    """
-    settings = task.settings
-    lay_out(task.model, settings)
-    is_ours = ":" not in settings.network + settings.connection
-    is_long = task.epochs * task.steps_per_epoch * settings.batch_size >= LEAST_IMAGES_COMPILED
-    if pays := is_ours and is_long and task.device.type == "cuda" and can_compile(task.device):
-        wrap(task, "loss", compiled)
-    autocast(task, precision)
-    return Applied(compiled=pays, captured=is_ours)
+
+def fastest(settings: Settings) -> Method:
+    """Code from elsewhere may branch on values or draw random numbers, so it runs as written, and alone."""
+    return Method(True, True, MOST_RUNS_A_CARD) if _is_ours(settings) else EAGER
+
+
+def _is_ours(settings: Settings) -> bool:
+    return ":" not in settings.network + settings.connection
+
+
+def join_test_batches(task: MultiPathTask) -> None:
+    """A card spends a small batch waiting for kernel launches."""
+    single = task.images.test_batches
+
+    def joined(split: str = "test") -> Iterator[Tensor]:
+        batches = single(split)
+        while several := list(islice(batches, TEST_BATCHES_JOINED)):
+            yield torch.cat(several)
+
+    task.images.test_batches = joined  # type: ignore[method-assign]
 
 
 def lay_out(model: MultiPath, settings: Settings) -> None:

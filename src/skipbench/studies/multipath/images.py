@@ -10,7 +10,7 @@ from torch import Tensor
 from skipbench.data.splits import about, cap
 from skipbench.errors import UserError
 from skipbench.studies.multipath.settings import Settings
-from skipbench.training.batches import Rows
+from skipbench.training.rows import Rows
 
 # The usual channel means and deviations of the training sets.
 CIFAR_COLOURS = [[0.4914, 0.4822, 0.4465], [0.2470, 0.2435, 0.2616]]

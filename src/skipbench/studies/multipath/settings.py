@@ -66,7 +66,7 @@ class Settings(BaseSettings):
     weight_decay: Share = 1e-4
     decay_at: list[Share] = Field([0.4286, 0.7143], max_length=100)
     warmup_steps: int = Field(0, ge=0, le=1_000_000)
-    precision: Precision = "float32"
+    precision: Precision = "auto"
 
     gate_figures: bool = False
     routing_by_name: bool = False

@@ -1,7 +1,7 @@
 """The multi-path study, as the pipeline sees it."""
 
 from skipbench.studies.multipath import claims, cost, inputs, prediction, probes
-from skipbench.studies.multipath.acceleration import accelerate
+from skipbench.studies.multipath.acceleration import accelerate, fastest
 from skipbench.studies.multipath.figures import figures
 from skipbench.studies.multipath.settings import Settings
 from skipbench.studies.multipath.tables import tables
@@ -41,5 +41,6 @@ STUDY = Study(
     cost=cost.cost,
     stand_in=cost.stand_in,
     accelerate=accelerate,
+    fastest=fastest,
     probes=probes,
 )

@@ -1,9 +1,10 @@
 """The size of a trophic run, known before any data is."""
 
-from skipbench.execution.speed import Cost
+from skipbench.execution.cost import Cost
 from skipbench.studies.trophic.connectivity import blocks
-from skipbench.studies.trophic.projection import CLASSES
+from skipbench.studies.trophic.projection import CLASSES, OFFICIAL_COUNTS
 from skipbench.studies.trophic.settings import Settings
+from skipbench.studies.trophic.task import TEST_BATCH
 
 
 def cost(settings: Settings, train: int | None) -> Cost:
@@ -11,11 +12,11 @@ def cost(settings: Settings, train: int | None) -> Cost:
     weights = sum(
         widths[a] * widths[b] for a, b in blocks(settings.connectivity, len(widths) - 1, settings.period)
     )
-    return Cost(settings.epochs * settings.steps_per_epoch, settings.batch_size, weights, weights)
+    steps, tested = settings.epochs * settings.steps_per_epoch, settings.epochs * OFFICIAL_COUNTS[1]
+    arrays = {f"emnist {settings.components}": 4 * settings.components * sum(OFFICIAL_COUNTS)}
+    return Cost(steps, settings.batch_size, weights, weights, tested, TEST_BATCH * sum(widths), arrays)
 
 
 def stand_in(settings: Settings) -> Settings:
     """The same network and batch, in a run that the demo's data can feed."""
-    return settings.model_copy(
-        update={"dataset": "emnist", "entropy_dropped": 0.0, "epochs": 1, "steps_per_epoch": 4}
-    )
+    return settings.model_copy(update={"dataset": "emnist", "entropy_dropped": 0.0})

@@ -3,7 +3,7 @@
 import math
 
 from skipbench.studies.trophic import claims, cost, inputs, prediction
-from skipbench.studies.trophic.acceleration import accelerate
+from skipbench.studies.trophic.acceleration import accelerate, fastest
 from skipbench.studies.trophic.figures import figures
 from skipbench.studies.trophic.settings import Settings
 from skipbench.studies.trophic.tables import tables
@@ -42,5 +42,6 @@ STUDY = Study(
     cost=cost.cost,
     stand_in=cost.stand_in,
     accelerate=accelerate,
+    fastest=fastest,
     most_stacked_seeds=5,
 )
