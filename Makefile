@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 READY := .venv/ready
 
-.PHONY: repro demo small medium paper setup test test-slow lint benchmark same-maths
+.PHONY: repro demo small medium paper setup test test-slow lint benchmark check-card same-maths
 
 repro: $(READY)
 	.venv/bin/dvc repro
@@ -32,6 +32,9 @@ same-maths: $(READY)
 
 benchmark: $(READY)
 	.venv/bin/python -m benchmarks
+
+check-card: $(READY)
+	.venv/bin/python -m benchmarks.card
 
 $(READY): pyproject.toml constraints.txt
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv

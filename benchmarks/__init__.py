@@ -1,1 +1,1 @@
-"""Times each study beside a plain baseline. Run it with `make benchmark`; docs/speed.md has the method."""
+"""Times each study beside two baselines. Run it with `make benchmark`; docs/speed.md has the method."""

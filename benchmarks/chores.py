@@ -1,8 +1,12 @@
-"""Times all that is not training, at a usual size and at ten times it: `python -m benchmarks.chores`."""
+"""Times all that is not training, at a usual size and at ten times it: `python -m benchmarks.chores`.
+
+Give words to time only the chores whose names hold them.
+"""
 
 import json
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,8 +20,6 @@ from skipbench.data.images import folder_arrays
 from skipbench.data.source import Source
 from skipbench.data.vectors import read_vectors
 from skipbench.report.tables import Table
-from skipbench.runs import listings
-from skipbench.runs.records import Run
 from skipbench.studies.highway.text import question_splits
 from skipbench.studies.trophic.projection import emnist_components
 
@@ -82,17 +84,22 @@ def vectors(folder: Path, count: int) -> Timed:
     return partial(read_vectors, folder / "vectors.txt", [f"w{number}" for number in range(12_000)])
 
 
-def report(folder: Path, copies: int) -> Timed:
-    """The demo's records, with each run repeated under further seeds."""
-    results, overrides = folder / "results" / "demo", []
-    shutil.copytree("results/demo/probes", results / "probes")
-    for path in Path("results/demo/runs").iterdir():
-        runs = listings.read(path, Run)
-        seeds = 1 + max(run.seed for run in runs)
-        more = [run.model_copy(update={"seed": run.seed + n * seeds}) for n in range(copies) for run in runs]
-        listings.write(results / "runs" / path.name, more)
-        overrides += ["--set", f"scales.demo.{path.stem}.seeds={seeds * copies}"]
-    return command(folder, "report", "--set", "scale=demo", *overrides)
+def report(folder: Path, count: int) -> Timed:
+    """Of the published `small` scale, after an edit to one experiment."""
+    shutil.copytree("results/ledger", folder / "results" / "ledger")
+    command(folder, "report", "--set", "scale=small")()
+    return command(
+        folder, "report", "--set", "scale=small", "--set", "scales.small.multipath_cifar10.seeds=2"
+    )
+
+
+def start_up(folder: Path, count: int) -> Timed:
+    """Twenty ResNets of different widths that take one step each, with their report."""
+    tiny = {"seeds": 1, "epochs": 1, "batch_size": 8, "train_images": 8, "test_images": 8}
+    configs = {f"width_{n}": {"width": 1 + n / 16} for n in range(20)}
+    params = {"experiments": {"multipath_a": {"configs": configs}}, "scales": {"demo": {"multipath_a": tiny}}}
+    (folder / "params.yaml").write_text(json.dumps(params | {"scale": "demo"}))
+    return command(folder, "run")
 
 
 CHORES: dict[str, tuple[Callable[[Path, int], Timed], int]] = {
@@ -100,8 +107,9 @@ CHORES: dict[str, tuple[Callable[[Path, int], Timed], int]] = {
     "Decode JPEG images": (images, 3_000),
     "Split VQA questions": (questions, 30_000),
     "Read 300-d word vectors": (vectors, 40_000),
-    "skipbench score-vqa, answers": (scoring, 200_000),
-    "skipbench report, copies of the demo": (report, 1),
+    "skipbench score-vqa, answers": (scoring, 100_000),
+    "skipbench report, after one edit": (report, 0),
+    "skipbench run, 20 networks of one step": (start_up, 0),
     "skipbench --help": (lambda folder, count: command(folder, "--help"), 0),
 }
 
@@ -114,6 +122,9 @@ def seconds(prepare: Callable[[Path, int], Timed], count: int) -> float:
 
 
 if __name__ == "__main__":
+    chosen = {
+        name: chore for name, chore in CHORES.items() if any(word in name for word in sys.argv[1:] or [""])
+    }
     rows = [
         {
             "Work": name,
@@ -121,6 +132,6 @@ if __name__ == "__main__":
             "Seconds": seconds(prepare, count),
             "At ten times": seconds(prepare, 10 * count) if count else None,
         }
-        for name, (prepare, count) in CHORES.items()
+        for name, (prepare, count) in chosen.items()
     ]
     print(Table("", "", rows).markdown())

@@ -4,16 +4,16 @@ import multiprocessing
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from skipbench.data.source import Source
+from skipbench.execution.acceleration import Method, speed_up
 from skipbench.execution.machine import Machine
 from skipbench.execution.processes import Job, run_jobs
-from skipbench.runs.store import RunFolder
+from skipbench.execution.sharing import HandOver, take_turns
 from skipbench.studies.highway import features as extraction
 from skipbench.study import Study
 from skipbench.training.loop import train
@@ -38,21 +38,32 @@ def _collect(work: Callable[..., Any], barrier: Any, results: Any, device: torch
 
 
 def epoch(
-    study: Study, settings: Any, inputs: dict[str, Path], seeds: int, barrier: Any, device: torch.device
+    study: Study,
+    settings: Any,
+    inputs: dict[str, Path],
+    seeds: int,
+    precision: str,
+    method: Method,
+    barrier: Any,
+    device: torch.device,
 ) -> float:
-    """The seconds of a short epoch with its test, and its share of a whole epoch's checkpoint."""
-    task = study.task(settings, list(range(seeds)), inputs, device)
-    applied = study.accelerate(task, "float32")
-    for batch in islice(task.batches(1), 1):
-        task.step(*batch).tolist()
-    folder = RunFolder(inputs["data"] / str(barrier.wait()))
-    start = time.perf_counter()
-    next(train(task, speed_up=lambda step: applied.step(step, device)))
-    trained = time.perf_counter()
-    for index in range(seeds):
-        folder.save_checkpoint(task.state(index))
-    share = task.epochs * task.steps_per_epoch / study.cost(settings, None).steps
-    return trained - start + share * (time.perf_counter() - trained)
+    """The seconds in which each run that shares the device has done a short epoch and its test."""
+
+    def run(hand_over: HandOver) -> tuple[float, float]:
+        task = study.task(settings, list(range(seeds)), inputs, device)
+        step, _ = speed_up(task, study.accelerate, precision, method)
+        epochs = train(task, before_step=hand_over, step=step)
+        if device.type == "cuda":
+            next(epochs)
+        else:
+            step(*next(task.batches(1)))
+        barrier.wait()
+        start = time.perf_counter()
+        next(epochs)
+        return start, time.perf_counter()
+
+    starts, ends = zip(*take_turns([run] * method.sharing, device), strict=True)
+    return max(ends) - min(starts)
 
 
 def matrix_multiply_rate(barrier: Any, device: torch.device) -> float:
@@ -67,11 +78,9 @@ def matrix_multiply_rate(barrier: Any, device: torch.device) -> float:
     return max(rates)
 
 
-def features(name: str, images: Source, device: torch.device) -> tuple[float, float]:
-    """The seconds of the extraction, and those before it."""
-    start = time.perf_counter()
+def features(name: str, images: Source, device: torch.device) -> float:
     encode = extraction.encoder(name, False, "centre", device, images=10**6)
     encode(images.paths[:1])
-    ready = time.perf_counter()
+    start = time.perf_counter()
     encode(images.paths)
-    return time.perf_counter() - ready, ready - start
+    return time.perf_counter() - start

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from benchmarks import baselines
 from skipbench.data.images import folder_arrays, list_images
 from skipbench.data.source import Source
 from skipbench.data.splits import save_about
@@ -28,7 +27,6 @@ class Workload:
     values: dict[str, Any]
     samples: int
     make: Callable[[Path, int], dict[str, Path]]
-    baseline: Callable[..., float]
 
     @property
     def settings(self) -> Any:
@@ -69,13 +67,19 @@ def large_images(folder: Path, count: int) -> dict[str, Path]:
     return {"data": folder}
 
 
+def question_texts(count: int, words: list[str]) -> list[str]:
+    """As in VQA v1, of about six words, and the longest of 22."""
+    lengths = [22, *(3 + random.poisson(3.2, count - 1))]
+    return [" ".join(words[n] for n in random.integers(len(words), size=length)) for length in lengths]
+
+
 def questions(folder: Path, count: int) -> dict[str, Path]:
-    """Questions of 22 words, the longest in VQA v1, with 1,000 answers and 12,000 words."""
+    """With 1,000 answers and 12,000 words."""
     words, images, inputs = [f"w{n}" for n in range(12_000)], {}, {"data": folder, "vectors": folder}
     for side, split, size in [("train", "train2014", count), ("test", "val2014", count // 5)]:
         images[split], inputs[split] = [f"{split}/{n}" for n in range(size)], folder / split
         answers = [Annotation("what", "other", str(n % 1000), []) for n in range(size)]
-        texts = [" ".join(words[n] for n in random.integers(len(words), size=22)) for _ in range(size)]
+        texts = question_texts(size, words)
         asked = map(Question, range(size), images[split], texts, [None] * size, answers)
         save_questions(folder / f"{side}.json", list(asked))
         inputs[split].mkdir()
@@ -88,19 +92,18 @@ def questions(folder: Path, count: int) -> dict[str, Path]:
 
 
 IMAGENET = {"dataset": "imagenet", "network": "resnet18", "batch_size": 64}
+MAXDIST2 = {"connectivity": "maxdist2", "seeds": 10, "steps_per_epoch": 600}
+DEEP = {"fusion": "once", "layers": 50, "width_scale": 0.25, "batch_size": 128}
 WORKLOADS = {
-    "trophic": Workload(
-        "trophic", {"connectivity": "maxdist2", "seeds": 10}, 112_768, components, baselines.trophic
-    ),
-    "trophic_author": Workload(
-        "trophic",
-        {"connectivity": "maxdist2", "seeds": 10, "backward": "author"},
-        112_768,
-        components,
-        baselines.trophic,
-    ),
-    "resnet20": Workload("multipath", {}, 3_840, small_images, baselines.multipath),
-    "resnet20_2": Workload("multipath", {"paths": 2}, 2_560, small_images, baselines.multipath),
-    "resnet18": Workload("multipath", IMAGENET, 256, large_images, baselines.multipath),
-    "highway": Workload("highway", {"layers": 10, "tokens": 22}, 2_000, questions, baselines.highway),
+    "resnet20": Workload("multipath", {}, 1_920, small_images),
+    "highway": Workload("highway", {"layers": 10}, 1_500, questions),
+    "resnet20_2": Workload("multipath", {"paths": 2}, 1_280, small_images),
+    "trophic": Workload("trophic", MAXDIST2, 38_400, components),
+    "trophic_author": Workload("trophic", MAXDIST2 | {"backward": "author"}, 38_400, components),
+    "resnet18": Workload("multipath", IMAGENET, 128, large_images),
+    # Sizes that nothing was tuned to.
+    "basecnn": Workload("multipath", {"network": "basecnn"}, 1_920, small_images),
+    "resnet110": Workload("multipath", {"network": "resnet110"}, 384, small_images),
+    "highway_50": Workload("highway", DEEP, 1_280, questions),
+    "highway_4096": Workload("highway", {"layers": 3, "width": 2}, 1_500, questions),
 }

@@ -120,7 +120,7 @@ def test_a_corrupt_image_is_named(workspace, imagenet, tmp_path):
 def test_a_flat_val_folder_gets_its_cure(workspace, imagenet):
     shutil.rmtree(imagenet / "val")
     shutil.copytree(imagenet / "train" / "z", imagenet / "val")
-    with pytest.raises(UserError, match="flat val/ must first be sorted into folders"):
+    with pytest.raises(UserError, match=r"flat val/ needs .* or must be sorted into folders"):
         raw.locate_image_folder(workspace, "imagenet", None)
 
 

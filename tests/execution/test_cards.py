@@ -129,7 +129,7 @@ def test_a_trial_passes_other_rounding_and_catches_a_wrong_step(make_config, tmp
     ("card", "faults", "expected"),
     [
         (80e9, {}, "captured, compiled, 8 at once"),
-        (1.2e9, {}, "captured, compiled, 4 at once"),
+        (1.2e9, {}, "captured, compiled, 3 at once"),
         (80e9, {"captured": "wrong"}, "compiled, 8 at once"),
         (80e9, {"compiled": "fails"}, "captured, 8 at once"),
         (80e9, {"compiled": "starts late"}, "captured, 8 at once"),

@@ -55,4 +55,6 @@ def find_download(workspace: Workspace, dataset: str, remote: Remote) -> Path | 
     """Some browsers save a .tar.gz as a plain .tar, and torchvision keeps its archives in its root."""
     names = [remote.name, remote.name.replace(".tar.gz", ".tar").replace(".tgz", ".tar")]
     in_root = (workspace.data / "raw" / name for name in names if not workspace.generated)
-    return find(workspace, dataset, names) or next(filter(Path.is_file, in_root), None)
+    return next(
+        (path for path in (find(workspace, dataset, names), *in_root) if path and path.is_file()), None
+    )

@@ -1,13 +1,10 @@
-"""What a competent user would write: eager float32, one run on all cores, a DataLoader for images.
-
-Each returns the seconds of one epoch and its test, after a few steps that are not timed.
-"""
+"""What a competent user would write: eager float32, one run on all cores, a DataLoader for images."""
 
 import time
 from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -32,27 +29,42 @@ Batches = Iterable[Iterable[Tensor]]
 TO_TENSOR = [transforms.ToTensor(), transforms.Normalize(*IMAGENET_COLOURS)]
 
 
-def epoch(
-    model: nn.Module, optimizer: Any, loss: Callable[..., Tensor], train: Batches, test: Batches
-) -> float:
+class Script(NamedTuple):
+    model: nn.Module
+    optimizer: Any
+    loss: Callable[..., Tensor]
+    train: Batches
+    test: Batches
+
+
+def epoch(script: Script, bfloat16: bool = False, ready: Callable[[], object] = lambda: None) -> float:
+    """The seconds of one epoch and its test, after a few steps that are not timed."""
+    model, optimizer, loss, train, test = script
     device = next(model.parameters()).device
 
     def run(batches: Batches) -> None:
         for batch in batches:
             *inputs, targets = (part.to(device) for part in batch)
-            value = loss(model(*inputs), targets)
+            with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
+                value = loss(model(*inputs), targets)
             if model.training:
                 optimizer.zero_grad()
                 value.backward()
                 optimizer.step()
         value.item()
 
-    run(islice(train, 1))
+    def train_and_test(steps: int | None) -> None:
+        model.train()
+        run(islice(train, steps))
+        model.eval()
+        with torch.no_grad():
+            run(islice(test, steps))
+
+    # On a card, a whole epoch, so that every shape has been compiled and captured.
+    train_and_test(None if device.type == "cuda" else 1)
+    ready()
     start = time.perf_counter()
-    run(train)
-    model.eval()
-    with torch.no_grad():
-        run(test)
+    train_and_test(None)
     return time.perf_counter() - start
 
 
@@ -60,7 +72,7 @@ def batched(size: int, *tensors: Tensor) -> Batches:
     return list(zip(*(tensor.split(size) for tensor in tensors), strict=True))
 
 
-def trophic(settings: Any, inputs: dict[str, Path], device: torch.device) -> float:
+def trophic(settings: Any, inputs: dict[str, Path], device: torch.device) -> Script:
     def split(name: str, size: int) -> Batches:
         x, y = (
             torch.from_numpy(np.load(inputs["data"] / f"{name}_{kind}.npy")) for kind in ("inputs", "labels")
@@ -69,7 +81,7 @@ def trophic(settings: Any, inputs: dict[str, Path], device: torch.device) -> flo
 
     model = TrophicNetwork(settings.widths(47), settings.connectivity).to(device)
     optimizer, loss = YamAdam(model.parameter_groups()), nn.MSELoss(reduction="sum")
-    return epoch(model, optimizer, loss, split("train", settings.batch_size), split("test", 1024))
+    return Script(model, optimizer, loss, split("train", settings.batch_size), split("test", 1024))
 
 
 class Arrays(torch.utils.data.Dataset):
@@ -95,7 +107,7 @@ def loader(images: Any, batch_size: int, shuffle: bool = False) -> DataLoader:
     return DataLoader(images, batch_size, shuffle, **workers)
 
 
-def multipath(settings: Any, inputs: dict[str, Path], device: torch.device) -> float:
+def multipath(settings: Any, inputs: dict[str, Path], device: torch.device) -> Script:
     folder, flip = inputs["data"], transforms.RandomHorizontalFlip()
     if settings.is_cifar:
         train = Arrays(folder, "train", transforms.Compose([transforms.RandomCrop(32, 4), flip, *TO_TENSOR]))
@@ -111,17 +123,22 @@ def multipath(settings: Any, inputs: dict[str, Path], device: torch.device) -> f
     model = build_model(settings, 10, settings.crop).to(device)
     optimizer = torch.optim.SGD(model.parameters(), 0.1, momentum=0.9, weight_decay=1e-4)
     size = settings.batch_size
-    return epoch(model, optimizer, cross_entropy, loader(train, size, shuffle=True), loader(test, size))
+    return Script(model, optimizer, cross_entropy, loader(train, size, shuffle=True), loader(test, size))
 
 
-def highway(settings: Any, inputs: dict[str, Path], device: torch.device) -> float:
+def highway(settings: Any, inputs: dict[str, Path], device: torch.device) -> Script:
     data = Questions(settings, inputs, device)
     model = HighwayVQA(design(settings, 2048, len(data.answers)), data.vectors).to(device)
     train, test = (
-        batched(settings.batch_size, side.features[side.rows][:, 0], side.tokens, side.targets)
+        batched(settings.batch_size, side.features[side.rows, 0], side.tokens, side.targets)
         for side in (data.train, data.test)
     )
-    return epoch(model, torch.optim.RMSprop(model.parameters(), 3e-4), cross_entropy, train, test)
+    return Script(model, torch.optim.RMSprop(model.parameters(), 3e-4), cross_entropy, train, test)
+
+
+def seconds(study: str, settings: Any, inputs: dict[str, Path], device: torch.device) -> float:
+    script = {"trophic": trophic, "multipath": multipath, "highway": highway}[study]
+    return epoch(script(settings, inputs, device))
 
 
 @torch.no_grad()
