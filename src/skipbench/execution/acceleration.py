@@ -80,9 +80,11 @@ def can_compile(device: torch.device) -> bool:
 
 
 class OneDNNLinear(nn.Linear):
-    """torch's default products come from MKL, which runs at under half this speed on AMD processors."""
+    """torch's float32 products come from MKL, which runs at under half this speed on AMD processors."""
 
     def forward(self, input: Tensor) -> Tensor:
+        if torch.is_autocast_enabled("cpu"):
+            return super().forward(input)
         return super().forward(input.contiguous().to_mkldnn()).to_dense()
 
 

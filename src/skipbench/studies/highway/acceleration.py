@@ -18,9 +18,8 @@ STEPS_LEFT = (12, 8, 6)
 
 def accelerate(task: ModuleTask, precision: str) -> Applied:
     assert isinstance(task.model, HighwayVQA)
-    speed_up(task.model, precision)
-    autocast(task, precision)
-    return Applied()
+    use_fast_layers(task.model)
+    return autocast(task, precision)
 
 
 def fastest(settings: Settings) -> Method:
@@ -28,9 +27,8 @@ def fastest(settings: Settings) -> Method:
     return Method(compiled=True, captured=True)
 
 
-def speed_up(model: HighwayVQA, precision: str = "float32") -> None:
-    if precision == "float32":
-        use_onednn(model)
+def use_fast_layers(model: HighwayVQA) -> None:
+    use_onednn(model)
     if model.encoder and model.classifier.weight.is_cpu:
         model.encoder = SharedPadding(model.encoder)
 

@@ -13,7 +13,7 @@ from skipbench.data.vqa import Question, read_questions
 from skipbench.errors import UserError
 from skipbench.files import write_json
 from skipbench.runs.probes import Trained
-from skipbench.studies.highway.acceleration import speed_up
+from skipbench.studies.highway.acceleration import use_fast_layers
 from skipbench.studies.highway.answers import AnswersByType, annotations_of
 from skipbench.studies.highway.model import HighwayVQA
 from skipbench.studies.highway.questions import Questions, Split
@@ -34,7 +34,7 @@ class Predictor:
         shape = design(self.settings, self.data.test.features.shape[-1], len(self.data.answers))
         self.model = HighwayVQA(shape, self.data.vectors).to(device)
         self.model.load_state_dict(load_file(trained.weights))
-        speed_up(self.model)
+        use_fast_layers(self.model)
         self.ten_crops = Rows([ten_crops / "features.npy"], device) if ten_crops else None
 
     def logits(self, split: Split, view: int = 0) -> Tensor:
