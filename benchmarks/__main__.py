@@ -52,12 +52,10 @@ def training(workload: Workload, folder: Path, machine: Machine) -> tuple[Rates,
     for precision in dict.fromkeys(precisions):
         seconds = on_every_slot(machine, partial(tuned.seconds, *script, precision == "bfloat16"))
         rates[f"tuned {precision}"] = samples * len(seconds) / max(seconds)
-    seconds = ours.on_every_worker(
-        machine, partial(ours.epoch, study, settings, inputs, seeds, precisions[-1], method)
-    )
+    seconds = ours.on_every_worker(machine, partial(ours.epoch, *script, seeds, precisions[-1], method))
     rates["ours"] = samples * seeds * method.sharing * len(seconds) / max(seconds)
     # A step is three passes of two operations a multiply-add, and the test is one pass over a fifth as many.
-    return rates, 2 * (3 + 1 / 5) * study.cost(settings, samples).multiply_adds
+    return rates, 2 * (3 + 1 / 5) * study.cost(settings, None).multiply_adds
 
 
 def extraction(folder: Path, machine: Machine) -> tuple[Rates, float]:

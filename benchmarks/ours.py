@@ -15,7 +15,7 @@ from skipbench.execution.machine import Machine
 from skipbench.execution.processes import Job, run_jobs
 from skipbench.execution.sharing import HandOver, take_turns
 from skipbench.studies.highway import features as extraction
-from skipbench.study import Study
+from skipbench.studies.registry import STUDIES
 from skipbench.training.loop import train
 
 
@@ -38,7 +38,7 @@ def _collect(work: Callable[..., Any], barrier: Any, results: Any, device: torch
 
 
 def epoch(
-    study: Study,
+    name: str,
     settings: Any,
     inputs: dict[str, Path],
     seeds: int,
@@ -48,6 +48,7 @@ def epoch(
     device: torch.device,
 ) -> float:
     """The seconds in which each run that shares the device has done a short epoch and its test."""
+    study = STUDIES[name]
 
     def run(hand_over: HandOver) -> tuple[float, float]:
         task = study.task(settings, list(range(seeds)), inputs, device)

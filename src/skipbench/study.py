@@ -12,7 +12,7 @@ from skipbench.data.catalog import Wanted
 from skipbench.data.source import Preparation, Source
 from skipbench.errors import UserError
 from skipbench.execution.acceleration import EAGER, Accelerate, Method, autocast
-from skipbench.execution.cost import Cost
+from skipbench.execution.cost import Cost, Counts
 from skipbench.maths.code import Code
 from skipbench.report import defaults, sweeps
 from skipbench.report.checks import Claim
@@ -87,8 +87,8 @@ class Study(Generic[Settings]):
     check: Callable[[Settings, dict[str, Path]], None] | None = None
 
     examples_seen: Callable[[Run], int] = lambda run: run.data.train * run.settings["epochs"]
-    # Given the number of training examples, where that is known.
-    cost: Callable[[Settings, int | None], Cost] | None = None
+    # Given the numbers of examples, where those are known.
+    cost: Callable[[Settings, Counts | None], Cost] | None = None
     # The same network and batch, in a run that the demo's data can feed. The plan times that.
     stand_in: Callable[[Settings], Settings] | None = None
     # Given a task and its precision, makes it fast.

@@ -40,6 +40,8 @@ def test_a_worker_that_dies_or_runs_out_of_memory_takes_no_other_with_it(tmp_pat
 def test_ctrl_c_while_workers_start_gives_one_line(folder, tiny, delay):
     folder.write(trophic_a={"one": tiny("trophic", seeds=2, epochs=5_000)})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A shell's background jobs inherit a Ctrl-C that is ignored.
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(["skipbench", "run"], cwd=folder.path, start_new_session=True, **pipes) as job:
         assert any(line.startswith("Training") for line in job.stdout)
         time.sleep(delay)

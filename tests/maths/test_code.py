@@ -54,7 +54,7 @@ def edit(path, old, new):
         ("studies/multipath/settings.py", "le=16)", "le=32)", set()),
         ("studies/highway/features.py", "Features from", "Encoded by", set()),
         ("studies/highway/acceleration.py", "(12, 8, 6)", "(12, 6)", set()),
-        ("execution/acceleration.py", "= 3", "= 4", set()),
+        ("execution/graphs.py", "= 3", "= 4", set()),
         ("execution/encoding.py", "4_000", "5_000", set()),
         ("training/kernels.py", "True", "False", set()),
         ("errors.py", "Stopped.", "Halted.", set()),

@@ -174,7 +174,8 @@ def test_an_impossible_machine_is_refused(options, message):
     ],
 )
 def test_runs_that_share_a_gpu_count_it_once(monkeypatch, options, slots, processors):
-    monkeypatch.setattr("skipbench.execution.machine._gpus", lambda: ["cuda:0", "cuda:1"])
+    monkeypatch.setattr("skipbench.execution.cards.usable", lambda: ["cuda:0", "cuda:1"])
+    monkeypatch.setattr("skipbench.execution.cards.memory", lambda _: 10**10)
     monkeypatch.setattr("skipbench.execution.machine.survey", lambda _: ([4, 4, 1], True))
     machine = detect(**options)
     assert (len(machine.slots), machine.processors) == (slots, processors)

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+# A data set's training and test examples.
+Counts = tuple[int, int]
+
 
 @dataclass(frozen=True)
 class Cost:

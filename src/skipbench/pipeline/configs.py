@@ -81,11 +81,12 @@ class Config:
 
     @cached_property
     def cost(self) -> Cost | None:
-        """With the real number of training examples, where that is known without preparing much."""
+        """With the real numbers of examples, where those are known without preparing much."""
         if not self.study.cost:
             return None
         is_cheap = self.sources and (self.is_generated or is_whole(self.inputs["data"]))
-        return self.study.cost(self.settings, self.data().train if is_cheap else None)
+        data = self.data() if is_cheap else None
+        return self.study.cost(self.settings, (data.train, data.test) if data else None)
 
     @property
     def precision(self) -> str:

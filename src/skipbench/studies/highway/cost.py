@@ -6,7 +6,7 @@ import torch
 
 from skipbench.data.catalog import COCO_IMAGES
 from skipbench.data.features import READY_MADE_SIZE, own_size
-from skipbench.execution.cost import Cost
+from skipbench.execution.cost import Cost, Counts
 from skipbench.studies.highway.features import VIEWS, encoded_size
 from skipbench.studies.highway.inputs import splits
 from skipbench.studies.highway.model import Design, HighwayVQA
@@ -31,7 +31,7 @@ def feature_size(settings: Settings) -> int:
     return own_size(Path(settings.encoder).expanduser()) or Design.image_size
 
 
-def cost(settings: Settings, train: int | None) -> Cost:
+def cost(settings: Settings, counts: Counts | None) -> Cost:
     images = {
         split: min(most or COCO_IMAGES[split], COCO_IMAGES[split]) for split, most in splits(settings).items()
     }
@@ -39,7 +39,8 @@ def cost(settings: Settings, train: int | None) -> Cost:
         OFFICIAL_COUNTS[settings.dataset][split] * count // COCO_IMAGES[split]
         for split, count in images.items()
     )
-    held = round(settings.holdout * sum(training))
+    train, test = counts or (round((1 - settings.holdout) * sum(training)), test)
+    held = round(train * settings.holdout / (1 - settings.holdout))
     shape = design(settings, feature_size(settings), settings.answers)
     with torch.device("meta"):
         model = HighwayVQA(shape, torch.empty(1, 50 if settings.glove_50_only else 300))
@@ -50,7 +51,7 @@ def cost(settings: Settings, train: int | None) -> Cost:
     ]
     crops += [(settings.tested_split, "ten")] * settings.ten_crops
     return Cost(
-        steps=settings.epochs * ((train or sum(training) - held) // settings.batch_size),
+        steps=settings.epochs * (train // settings.batch_size),
         batch_size=settings.batch_size,
         multiply_adds=parameters + (min(settings.tokens, USUAL_WORDS) - 1) * recurrent,
         parameters=parameters,

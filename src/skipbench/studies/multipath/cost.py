@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from skipbench.execution.cost import Cost
+from skipbench.execution.cost import Cost, Counts
 from skipbench.runs.own_code import showing_faults
 from skipbench.studies.multipath.own import check_shapes
 from skipbench.studies.multipath.settings import Settings
@@ -31,12 +31,14 @@ def _side(settings: Settings) -> int:
     return 32 if is_idx and "image_size" not in settings.model_fields_set else settings.crop
 
 
-def cost(settings: Settings, train: int | None) -> Cost:
+def cost(settings: Settings, counts: Counts | None) -> Cost:
     images, test, all_classes = OFFICIAL.get(settings.dataset, GUESS)
     side = _side(settings)
     classes = settings.classes or all_classes
-    train = train or min(images * classes // all_classes, settings.images_taken or images)
-    test = min(test * classes // all_classes, settings.test_images or test)
+    train, test = counts or (
+        min(images * classes // all_classes, settings.images_taken or images),
+        min(test * classes // all_classes, settings.test_images or test),
+    )
     stored = (train + test) * 3 * (settings.stored_size if side == settings.crop else side) ** 2
     held = round(settings.holdout * train)
     # A user's code may read values, which the meta device lacks.

@@ -1,19 +1,19 @@
 """The size of a trophic run, known before any data is."""
 
-from skipbench.execution.cost import Cost
+from skipbench.execution.cost import Cost, Counts
 from skipbench.studies.trophic.connectivity import blocks
 from skipbench.studies.trophic.projection import CLASSES, OFFICIAL_COUNTS
 from skipbench.studies.trophic.settings import Settings
 from skipbench.studies.trophic.task import TEST_BATCH
 
 
-def cost(settings: Settings, train: int | None) -> Cost:
-    widths = settings.widths(CLASSES)
+def cost(settings: Settings, counts: Counts | None) -> Cost:
+    widths, counts = settings.widths(CLASSES), counts or OFFICIAL_COUNTS
     weights = sum(
         widths[a] * widths[b] for a, b in blocks(settings.connectivity, len(widths) - 1, settings.period)
     )
-    steps, tested = settings.epochs * settings.steps_per_epoch, settings.epochs * OFFICIAL_COUNTS[1]
-    arrays = {f"emnist {settings.components}": 4 * settings.components * sum(OFFICIAL_COUNTS)}
+    steps, tested = settings.epochs * settings.steps_per_epoch, settings.epochs * counts[1]
+    arrays = {f"emnist {settings.components}": 4 * settings.components * sum(counts)}
     return Cost(steps, settings.batch_size, weights, weights, tested, TEST_BATCH * sum(widths), arrays)
 
 
