@@ -16,6 +16,33 @@ from skipbench.execution.process import configure
 LEAST_VIEWS_COMPILED = 4_000
 
 
+class WinogradConv(nn.Module):
+    """A 3 by 3 convolution in fewer multiplications. With AVX2 it is up to twice as fast as oneDNN's."""
+
+    def __init__(self, plain: nn.Conv2d) -> None:
+        super().__init__()
+        self.plain = plain
+
+    def forward(self, images: Tensor) -> Tensor:
+        return torch._nnpack_spatial_convolution(images, self.plain.weight, self.plain.bias, (1, 1))
+
+
+def use_winograd(network: nn.Module) -> bool:
+    """Only where every convolution suits it, as in VGG, and oneDNN has no wider instructions than NNPACK."""
+    layers = getattr(network, "features", None)
+    if not isinstance(layers, nn.Sequential) or torch.backends.cpu.get_cpu_capability() != "AVX2":
+        return False
+    convolutions = [each for each in layers.modules() if isinstance(each, nn.Conv2d)]
+    shapes = {(c.kernel_size, c.stride, c.padding, c.dilation, c.groups) for c in convolutions}
+    if shapes != {((3, 3), (1, 1), (1, 1), (1, 1), 1)} or not torch.backends.nnpack.is_available():
+        return False
+    for index, layer in enumerate(layers):
+        # On the image's three channels, the transforms cost more than they save.
+        if type(layer) is nn.Conv2d and layer is not convolutions[0]:
+            layers[index] = WinogradConv(layer)
+    return True
+
+
 class Encoder:
     """From image files to [image, view, feature]. It expects so many `images`, each of so many `views`."""
 
@@ -30,9 +57,11 @@ class Encoder:
     ) -> None:
         configure(device)
         self.device, self.preprocess, self.read = device, preprocess, read
-        self.batch_size = max(1, (64 if device.type == "cuda" else 4) // views)
-        self.network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        if images * views >= LEAST_VIEWS_COMPILED and can_compile(device):
+        is_winograd = device.type == "cpu" and use_winograd(network)
+        self.batch_size = max(1, (64 if device.type == "cuda" else 8 if is_winograd else 4) // views)
+        self.layout = torch.contiguous_format if is_winograd else torch.channels_last
+        self.network = network.to(device, memory_format=self.layout)  # type: ignore[call-overload]
+        if images * views >= LEAST_VIEWS_COMPILED and not is_winograd and can_compile(device):
             # Freezing folds the batch norms into the convolutions, and lays the weights out once.
             with torch._inductor.config.patch(freezing=True):
                 self.network = compiled(self.network)
@@ -52,5 +81,5 @@ class Encoder:
         """A short batch is filled up, since compiled code takes one shape."""
         views = [self.preprocess(image) for image in images]
         batch = torch.stack(views + views[:1] * (self.batch_size - len(views))).to(self.device)
-        features = self.network(batch.flatten(0, 1).contiguous(memory_format=torch.channels_last))
+        features = self.network(batch.flatten(0, 1).contiguous(memory_format=self.layout))
         return features.unflatten(0, batch.shape[:2])[: len(images)].cpu().numpy()
