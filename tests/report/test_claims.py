@@ -135,6 +135,13 @@ def test_a_stack_without_gates_gets_its_own_rate(made_up, best, given, overrides
     assert (claim.spoken, UNTUNED in claim.reason) == (verdict, verdict != "holds")
 
 
+@pytest.mark.parametrize(("tuned", "verdict"), [("perceptron_50", "holds"), ("once_50", "confounded")])
+def test_only_the_rivals_rate_can_explain_the_gap_away(made_up, tuned, verdict):
+    table = {"once_50": 42, "perceptron_50": 26, "perceptron_10": 26} | grid(tuned, "0p0003")
+    claim = judged("highway", made_up(table))[4]
+    assert claim.verdict == verdict and UNTUNED in claim.reason
+
+
 def test_the_claim_on_gates_can_fail(made_up):
     assert judged("highway", made_up({"once_50": 42, "perceptron_50": 42}))[4].spoken == "fails"
 
