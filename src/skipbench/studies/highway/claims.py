@@ -187,8 +187,8 @@ CLAIMS = [
     ),
     Claim(
         "Gates let very deep stacks train",
-        "Points of accuracy at 50 layers, with and without gates. The stack without them is to have its own best "
-        "learning rate.",
+        "Points of accuracy at 50 layers, with and without gates. The stack without them is to have its own "
+        "best learning rate.",
         2,
         gates_let_stacks_train,
     ),
