@@ -12,35 +12,9 @@ from torch import Tensor, nn
 
 from skipbench.execution.acceleration import can_compile, compiled
 from skipbench.execution.process import configure
+from skipbench.execution.winograd import use_winograd
 
 LEAST_VIEWS_COMPILED = 4_000
-
-
-class WinogradConv(nn.Module):
-    """A 3 by 3 convolution in fewer multiplications. With AVX2 it is up to twice as fast as oneDNN's."""
-
-    def __init__(self, plain: nn.Conv2d) -> None:
-        super().__init__()
-        self.plain = plain
-
-    def forward(self, images: Tensor) -> Tensor:
-        return torch._nnpack_spatial_convolution(images, self.plain.weight, self.plain.bias, (1, 1))
-
-
-def use_winograd(network: nn.Module) -> bool:
-    """Only where every convolution suits it, as in VGG, and oneDNN has no wider instructions than NNPACK."""
-    layers = getattr(network, "features", None)
-    if not isinstance(layers, nn.Sequential) or torch.backends.cpu.get_cpu_capability() != "AVX2":
-        return False
-    convolutions = [each for each in layers.modules() if isinstance(each, nn.Conv2d)]
-    shapes = {(c.kernel_size, c.stride, c.padding, c.dilation, c.groups) for c in convolutions}
-    if shapes != {((3, 3), (1, 1), (1, 1), (1, 1), 1)} or not torch.backends.nnpack.is_available():
-        return False
-    for index, layer in enumerate(layers):
-        # On the image's three channels, the transforms cost more than they save.
-        if type(layer) is nn.Conv2d and layer is not convolutions[0]:
-            layers[index] = WinogradConv(layer)
-    return True
 
 
 class Encoder:

@@ -39,9 +39,14 @@ class Watcher:
 
 
 def latest_note(epochs: list[dict[str, Any]]) -> str:
-    """The last test loss and accuracy, as the mean over a stack's seeds."""
-    notes = []
-    for name, pattern in [("loss", "loss {:.3f}"), ("accuracy", "accuracy {:.1f}%")]:
+    """The last test loss and accuracy, as the mean over a stack's seeds.
+
+    A run with held-out data shows its accuracy there instead, so that no choice goes by the test set.
+    """
+    notes, shown = [], [("loss", "loss {:.3f}"), ("accuracy", "accuracy {:.1f}%")]
+    if any("holdout_accuracy" in epoch for epoch in epochs):
+        shown = [("holdout_accuracy", "held-out accuracy {:.1f}%")]
+    for name, pattern in shown:
         if values := [epoch[name] for epoch in epochs if epoch.get(name) is not None]:
             notes.append(pattern.format(sum(values) / len(values)))
     return ", ".join(notes)
