@@ -338,7 +338,8 @@ scales:
        learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 3000, test_images: 1000}
     highway_controls:
       {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
-       learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550}
+       learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550,
+       configs: {perceptron_50: {learning_rate: 0.00003}}}
     highway_search:
       {seeds: 1, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
        decay_every: 0.75, train_images: 7600, test_images: 1550, trials: 16}
