@@ -65,7 +65,7 @@ def test_compiled_features_equal_eager_ones(demo, device):
 )
 def test_winograd_features_equal_plain_ones(monkeypatch, capability, stride, replaced):
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
-    shapes = [(3, 8, 3, 1, 1), (8, 16, 3, stride, 1), (16, 16, 3, 1, 1)]
+    shapes = [(3, 8, 3, 1, 1), (8, 16, 3, stride, 1), (16, 512, 3, 1, 1)]
     layers = torch.nn.Sequential(*(torch.nn.Conv2d(*shape) for shape in shapes), torch.nn.MaxPool2d(2))
     plain = torch.nn.Sequential(OrderedDict(features=layers, head=torch.nn.Flatten()))
     images = torch.randn(11, 1, 3, 13, 13)

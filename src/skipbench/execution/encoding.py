@@ -10,9 +10,9 @@ from loky import cpu_count
 from PIL import Image
 from torch import Tensor, nn
 
+from skipbench.execution import winograd
 from skipbench.execution.acceleration import can_compile, compiled
 from skipbench.execution.process import configure
-from skipbench.execution.winograd import use_winograd
 
 LEAST_VIEWS_COMPILED = 4_000
 
@@ -31,8 +31,9 @@ class Encoder:
     ) -> None:
         configure(device)
         self.device, self.preprocess, self.read = device, preprocess, read
-        is_winograd = device.type == "cpu" and use_winograd(network)
-        self.batch_size = max(1, (64 if device.type == "cuda" else 8 if is_winograd else 4) // views)
+        is_winograd = device.type == "cpu" and winograd.use_winograd(network)
+        views_at_once = winograd.BATCH_SIZE if is_winograd else 64 if device.type == "cuda" else 4
+        self.batch_size = max(1, views_at_once // views)
         self.layout = torch.contiguous_format if is_winograd else torch.channels_last
         self.network = network.to(device, memory_format=self.layout)  # type: ignore[call-overload]
         if images * views >= LEAST_VIEWS_COMPILED and not is_winograd and can_compile(device):

@@ -3,6 +3,10 @@
 import torch
 from torch import Tensor, nn
 
+# Narrower layers see large images, and are fastest on one at a time. The rest gain from a large batch.
+LEAST_CHANNELS_BATCHED = 512
+BATCH_SIZE = 32
+
 
 class WinogradConv(nn.Module):
     """A 3 by 3 convolution with a padding of 1, on channels-first images."""
@@ -23,6 +27,11 @@ class HalvingPool(nn.Module):
         return torch.maximum(rows[..., :-1:2], rows[..., 1::2])
 
 
+class OneByOne(nn.Sequential):
+    def forward(self, input: Tensor) -> Tensor:
+        return torch.cat([nn.Sequential.forward(self, image) for image in input.split(1)])
+
+
 def use_winograd(network: nn.Module) -> bool:
     """Only where every convolution suits it, and oneDNN has no wider instructions than NNPACK."""
     layers = getattr(network, "features", None)
@@ -32,10 +41,15 @@ def use_winograd(network: nn.Module) -> bool:
     shapes = {(c.kernel_size, c.stride, c.padding, c.dilation, c.groups) for c in convolutions}
     if shapes != {((3, 3), (1, 1), (1, 1), (1, 1), 1)} or not torch.backends.nnpack.is_available():
         return False
-    for index, layer in enumerate(layers):
-        # On the image's three channels, the transforms cost more than they save.
-        if type(layer) is nn.Conv2d and layer is not convolutions[0]:
-            layers[index] = WinogradConv(layer)
-        elif repr(layer) == repr(nn.MaxPool2d(2)):
-            layers[index] = HalvingPool()
+    widths = [getattr(layer, "out_channels", 0) for layer in layers]
+    cut = next((index for index, width in enumerate(widths) if width >= LEAST_CHANNELS_BATCHED), len(layers))
+    # On the image's three channels, the transforms cost more than they save.
+    faster = [layers[0], *map(_faster, layers[1:])]
+    network.features = nn.Sequential(OneByOne(*faster[:cut]), *faster[cut:])
     return True
+
+
+def _faster(layer: nn.Module) -> nn.Module:
+    if type(layer) is nn.Conv2d:
+        return WinogradConv(layer)
+    return HalvingPool() if repr(layer) == repr(nn.MaxPool2d(2)) else layer
