@@ -7,7 +7,9 @@ from skipbench.report.claims import judge_claim
 from skipbench.report.metrics import metrics
 from skipbench.report.rates import UNTUNED
 from skipbench.report.results import AllResults, Results
+from skipbench.report.tables import own_rate
 from skipbench.runs.records import Data, Probed, Run
+from skipbench.studies.highway.figures import qualifier
 from skipbench.studies.highway.published import BY_CONFIG
 from skipbench.studies.registry import STUDIES
 from skipbench.studies.trophic.convergence import epochs_to_reach
@@ -140,6 +142,15 @@ def test_only_the_rivals_rate_can_explain_the_gap_away(made_up, tuned, verdict):
     table = {"once_50": 42, "perceptron_50": 26, "perceptron_10": 26} | grid(tuned, "0p0003")
     claim = judged("highway", made_up(table))[4]
     assert claim.verdict == verdict and UNTUNED in claim.reason
+
+
+def test_a_network_with_a_rate_of_its_own_is_marked_in_the_table_and_the_figure(made_up):
+    table = {"perceptron_3": 38, "perceptron_10": 26, "perceptron_50": 28}
+    rate = "scales.paper.highway_controls.configs={perceptron_50: {learning_rate: 0.001}}"
+    shared, own = (made_up(table, *overrides)["highway_controls"] for overrides in ([], [rate]))
+    assert [own_rate(shared, config) for config in table] == [None] * 3
+    assert [own_rate(own, config) for config in table] == ["0.0003", "0.0003", "0.001"]
+    assert [qualifier(own, config) for config in table] == ["", "", ", learning_rate=0.001"]
 
 
 def test_the_claim_on_gates_can_fail(made_up):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from statistics import mode
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -56,11 +57,18 @@ def figures(results: Results) -> Iterator[Drawing]:
         results, colours, "Test loss (cross-entropy)", groups if len(groups) > 6 else None
     )
     if not members(results):
-        labels = {c: name + sweeps.beyond(results, c, ARCHITECTURE) for c, name in families.items()}
+        labels = {c: name + qualifier(results, c) for c, name in families.items()}
         series = {name: [c for c in labels if labels[c] == name] for name in labels.values()}
         if len({settings.layers for settings in results.trained.values()}) > 1:
             yield by_depth(results, series)
         yield from gate_histograms(results, series)
+
+
+def qualifier(results: Results, config: str) -> str:
+    """A network with a learning rate of its own leaves its family's line, whose slope would mislead."""
+    rate = results.configs[config].learning_rate
+    is_usual = rate == mode(each.learning_rate for each in results.trained.values())
+    return sweeps.beyond(results, config, ARCHITECTURE) or ("" if is_usual else f", learning_rate={rate}")
 
 
 def by_depth(results: Results, series: dict[str, list[str]]) -> Drawing:
