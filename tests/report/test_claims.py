@@ -3,13 +3,12 @@
 import pytest
 
 from skipbench.pipeline.project import open_project
+from skipbench.report import plots
 from skipbench.report.claims import judge_claim
 from skipbench.report.metrics import metrics
 from skipbench.report.rates import UNTUNED
 from skipbench.report.results import AllResults, Results
-from skipbench.report.tables import own_rate
 from skipbench.runs.records import Data, Probed, Run
-from skipbench.studies.highway.figures import qualifier
 from skipbench.studies.highway.published import BY_CONFIG
 from skipbench.studies.registry import STUDIES
 from skipbench.studies.trophic.convergence import epochs_to_reach
@@ -148,9 +147,13 @@ def test_a_network_with_a_rate_of_its_own_is_marked_in_the_table_and_the_figure(
     table = {"perceptron_3": 38, "perceptron_10": 26, "perceptron_50": 28}
     rate = "scales.paper.highway_controls.configs={perceptron_50: {learning_rate: 0.001}}"
     shared, own = (made_up(table, *overrides)["highway_controls"] for overrides in ([], [rate]))
-    assert [own_rate(shared, config) for config in table] == [None] * 3
-    assert [own_rate(own, config) for config in table] == ["0.0003", "0.0003", "0.001"]
-    assert [qualifier(own, config) for config in table] == ["", "", ", learning_rate=0.001"]
+    assert not shared.rates and list(own.rates.values()) == ["0.0003", "0.0003", "0.001"]
+    assert [own.rate_mark(config) for config in table] == ["", "", ", learning_rate=0.001"]
+    legend = plots.convergence(own, dict.fromkeys(table, "black"), "Loss").figure.axes[1].get_legend()
+    assert [text.get_text() for text in legend.texts][1:] == [
+        "perceptron_10",
+        "perceptron_50, learning_rate=0.001",
+    ]
 
 
 def test_the_claim_on_gates_can_fail(made_up):

@@ -27,7 +27,7 @@ def curve(axes: Axes, results: Results, config: str, metric: str, style: dict[st
     runs = results.of(config)
     by_epoch = results.by_epoch(config, metric).dropna()
     points = list(zip(by_epoch.index, map(mean_interval, by_epoch.to_numpy().tolist()), strict=True))
-    label = config + " (diverged)" * any(run.status == "diverged" for run in runs)
+    label = config + results.rate_mark(config) + " (diverged)" * any(run.status == "diverged" for run in runs)
     band(axes, points, label, style | {"markevery": max(1, len(points) // 10)})
     axes.set_xlabel("Epoch")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))

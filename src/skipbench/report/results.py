@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
-from statistics import fmean
+from statistics import fmean, mode
 from typing import Any
 
 import pandas as pd
@@ -88,6 +88,18 @@ class Results:
     def trained(self) -> dict[str, Any]:
         """The settings of each configuration that has a run, in the order of the params."""
         return {config: settings for config, settings in self.configs.items() if self.of(config)}
+
+    @property
+    def rates(self) -> dict[str, str]:
+        """Each trained configuration's learning rate; or nothing, if they all share one."""
+        rates = {config: str(getattr(each, "learning_rate", "")) for config, each in self.trained.items()}
+        return rates if len(set(rates.values())) > 1 else {}
+
+    def rate_mark(self, config: str) -> str:
+        """To add to the label of a configuration whose rate is not the commonest."""
+        rates = self.rates
+        is_unusual = config in rates and rates[config] != mode(rates.values())
+        return f", learning_rate={rates[config]}" if is_unusual else ""
 
     def of(self, config: str) -> list[Run]:
         if config not in self._runs:

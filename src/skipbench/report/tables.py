@@ -128,12 +128,6 @@ def to_csv(rows: list[dict[str, Any]], columns: list[str] | None = None) -> str:
     return text.getvalue()
 
 
-def own_rate(results: Results, config: str) -> str | None:
-    """The learning rate, for a table whose rows do not all share one."""
-    rates = {name: settings.learning_rate for name, settings in results.trained.items()}
-    return str(rates[config]) if len(set(rates.values())) > 1 else None
-
-
 def seed_columns(results: Results, config: str) -> dict[str, Any]:
     """The last columns of every table of configurations: how many runs stand behind the row."""
     runs = results.of(config)

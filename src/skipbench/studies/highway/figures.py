@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from statistics import mode
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -66,9 +65,7 @@ def figures(results: Results) -> Iterator[Drawing]:
 
 def qualifier(results: Results, config: str) -> str:
     """A network with a learning rate of its own leaves its family's line, whose slope would mislead."""
-    rate = results.configs[config].learning_rate
-    is_usual = rate == mode(each.learning_rate for each in results.trained.values())
-    return sweeps.beyond(results, config, ARCHITECTURE) or ("" if is_usual else f", learning_rate={rate}")
+    return sweeps.beyond(results, config, ARCHITECTURE) or results.rate_mark(config)
 
 
 def by_depth(results: Results, series: dict[str, list[str]]) -> Drawing:

@@ -5,7 +5,7 @@ from typing import Any
 
 from skipbench.report import sweeps
 from skipbench.report.results import AllResults, Results
-from skipbench.report.tables import Table, own_rate, seed_columns
+from skipbench.report.tables import Table, seed_columns
 from skipbench.studies.highway.claims import DEPTH, members, variant
 from skipbench.studies.highway.published import BY_CONFIG, CHALLENGE
 
@@ -80,7 +80,7 @@ def _row(results: Results, config: str) -> dict[str, Any]:
     return {
         "Configuration": config,
         "Word vectors": _vectors(results, config),
-        "Learning rate": own_rate(results, config),
+        "Learning rate": results.rates.get(config),
         "Parameters": results.fact(config, "parameters"),
         "As the slides count": results.fact(config, "slide_parameters") if results.name == DEPTH else None,
         "Slides' parameters": millions and round(millions * 1e6),

@@ -78,6 +78,8 @@ def error_by_size(results: Results, families: dict[str, str]) -> Drawing:
     grid[0, 0].set_ylabel("Test error (%)")
     plots.legend(figure)
     caption = "Final error against three measures of size. Networks of about one size are drawn side by side."
+    if results.rates:
+        caption += " Their learning rates differ, and the table gives each."
     return Drawing("error", f"{caption} {plots.INTERVALS}", figure)
 
 

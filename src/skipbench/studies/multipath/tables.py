@@ -5,7 +5,7 @@ from typing import Any
 
 from skipbench.report.intervals import Interval
 from skipbench.report.results import AllResults, Results, Sample, combine
-from skipbench.report.tables import Table, own_rate, seed_columns
+from skipbench.report.tables import Table, seed_columns
 from skipbench.studies.multipath.claims import path_cka
 
 
@@ -32,7 +32,7 @@ def _errors(results: Results, config: str) -> dict[str, Any]:
     )
     return {
         "Configuration": config,
-        "Learning rate": own_rate(results, config),
+        "Learning rate": results.rates.get(config),
         "Parameters": results.fact(config, "parameters"),
         "Multiply-adds (M)": results.fact(config, "multiply_adds") / 1e6,
         "Layers": results.fact(config, "depth"),
