@@ -125,6 +125,7 @@ experiments:
       widecnn: {network: basecnn, width: 2}
       basecnn_2: {network: basecnn, paths: 2}
       basecnn_3: {network: basecnn, paths: 3}
+      basecnn_4: {network: basecnn, paths: 4}
       basecnn_wide2_se: {network: basecnn, width: 1.5, squeeze_excitation: true}
       basecnn_2_stitch: {network: basecnn, paths: 2, connection: cross_stitch, expander: split}
       basecnn_ensemble: {network: basecnn, paths: 3, connection: ensemble}

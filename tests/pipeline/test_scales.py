@@ -14,6 +14,7 @@ from skipbench.pipeline.report import report
 from skipbench.pipeline.standing import survey
 from skipbench.pipeline.work import Request, find_work
 from skipbench.report.intervals import seeds_needed, welch_gap
+from skipbench.studies.multipath.claims import rate_family
 from skipbench.studies.registry import STUDIES
 
 EXPERIMENTS = list(open_project(["scale=paper"]).params.experiments)
@@ -57,6 +58,15 @@ def test_the_paper_scale_has_the_seeds_to_decide_its_claims(repository):
         assert all(
             each.seeds >= seeds_needed(measured, 3, margin) for each in experiments[name].configs.values()
         )
+
+
+def test_every_family_of_cifar10_networks_has_a_line_in_the_grid_of_rates(repository):
+    experiments = open_project(["scale=paper"], repository).params.experiments
+    swept, *compared = (
+        set(map(rate_family, experiments[f"multipath_{name}"].configs.values()))
+        for name in ("rates", "cnn", "cifar10")
+    )
+    assert swept == set.union(*compared)
 
 
 def test_the_paper_scale_departs_from_no_recipe_but_in_its_controls(repository):
