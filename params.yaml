@@ -312,7 +312,7 @@ scales:
       only: [resnet20, resnet56, resnet20_2, resnet20_3, resnet20_wide2, resnet20_wide2_se,
              resnet20_2_stitch, resnet20_2_unconnected]
       configs: {resnet20_2_stitch: {expander: copy}, resnet20_2_unconnected: {expander: copy}}
-    # Not yet trained, and highway_width only in part: remove their `only` to train them.
+    # Not yet trained: remove `only` to train it.
     multipath_rates:
       {seeds: 1, epochs: 10, batch_size: 128, train_images: 10000, holdout: 0.3333, schedule: linear, only: []}
     multipath_precision: {seeds: 5, epochs: 6, batch_size: 128, train_images: 5000, test_images: 4000, schedule: linear}
@@ -329,7 +329,7 @@ scales:
        learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550}
     highway_width:
       {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
-       learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550, only: []}
+       learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550}
     # The rival's grid alone, for time. Remove `only` to tune the gated stack too.
     highway_rates:
       {seeds: 1, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
