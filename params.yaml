@@ -330,10 +330,9 @@ scales:
     highway_width:
       {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
        learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550}
-    # The rival's grid alone, for time. Remove `only` to tune the gated stack too.
     highway_rates:
       {seeds: 1, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
-       decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550, only: [perceptron_50]}
+       decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550}
     highway_precision:
       {seeds: 5, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
        learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 3000, test_images: 1000}

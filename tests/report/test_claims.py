@@ -136,11 +136,11 @@ def test_a_stack_without_gates_gets_its_own_rate(made_up, best, given, overrides
     assert (claim.spoken, UNTUNED in claim.reason) == (verdict, verdict != "holds")
 
 
-@pytest.mark.parametrize(("tuned", "verdict"), [("perceptron_50", "holds"), ("once_50", "confounded")])
-def test_only_the_rivals_rate_can_explain_the_gap_away(made_up, tuned, verdict):
+@pytest.mark.parametrize("tuned", ["perceptron_50", "once_50"])
+def test_one_tuned_stack_does_not_spare_the_control(made_up, tuned):
     table = {"once_50": 42, "perceptron_50": 26, "perceptron_10": 26} | grid(tuned, "0p0003")
     claim = judged("highway", made_up(table))[4]
-    assert claim.verdict == verdict and UNTUNED in claim.reason
+    assert claim.verdict == "confounded" and UNTUNED in claim.reason
 
 
 def test_a_network_with_a_rate_of_its_own_is_marked_in_the_table_and_the_figure(made_up):

@@ -109,15 +109,11 @@ def resnet_beats_vgg(results: AllResults) -> list[Check]:
 
 
 def gates_let_stacks_train(results: AllResults) -> list[Check]:
-    """At a rate that is not its own, the rival may fail for that alone. Its shallower twin shows whether.
-
-    An untuned gated stack can only narrow the gap, so that earns a caveat and no control.
-    """
+    """At a rate that is not its own, the rival may fail for that alone. Its shallower twin shows whether."""
     check = gap(results, CONTROLS, "once_50", "perceptron_50")
-    is_rival_tuned = FAMILIES.has_own_rate(results, results[CONTROLS], "perceptron_50")
     learns = above_guess(results[CONTROLS], "perceptron_10", "type_prior")
     control = positive("10 layers without gates beat the prior at this rate", learns)
-    return [check if is_rival_tuned else replace(check, conditions=[control])]
+    return [check if check.tuned else replace(check, conditions=[control])]
 
 
 def members(results: Results) -> list[str]:
@@ -187,8 +183,7 @@ CLAIMS = [
     ),
     Claim(
         "Gates let very deep stacks train",
-        "Points of accuracy at 50 layers, with and without gates. The stack without them is to have its own "
-        "best learning rate.",
+        "Points of accuracy at 50 layers, with and without gates, each at its own best learning rate.",
         2,
         gates_let_stacks_train,
     ),
