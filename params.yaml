@@ -312,7 +312,7 @@ scales:
       only: [resnet20, resnet56, resnet20_2, resnet20_3, resnet20_wide2, resnet20_wide2_se,
              resnet20_2_stitch, resnet20_2_unconnected]
       configs: {resnet20_2_stitch: {expander: copy}, resnet20_2_unconnected: {expander: copy}}
-    # Not yet trained: remove `only` to train it.
+    # Barely begun: remove `only` to train the rest.
     multipath_rates:
       {seeds: 1, epochs: 10, batch_size: 128, train_images: 10000, holdout: 0.3333, schedule: linear, only: []}
     multipath_precision: {seeds: 5, epochs: 6, batch_size: 128, train_images: 5000, test_images: 4000, schedule: linear}
