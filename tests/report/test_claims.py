@@ -9,6 +9,7 @@ from skipbench.report.metrics import metrics
 from skipbench.report.rates import UNTUNED
 from skipbench.report.results import AllResults, Results
 from skipbench.runs.records import Data, Probed, Run
+from skipbench.studies.highway.figures import qualifier
 from skipbench.studies.highway.published import BY_CONFIG
 from skipbench.studies.registry import STUDIES
 from skipbench.studies.trophic.convergence import epochs_to_reach
@@ -148,7 +149,7 @@ def test_a_network_with_a_rate_of_its_own_is_marked_in_the_table_and_the_figure(
     rate = "scales.paper.highway_controls.configs={perceptron_50: {learning_rate: 0.001}}"
     shared, own = (made_up(table, *overrides)["highway_controls"] for overrides in ([], [rate]))
     assert not shared.rates and list(own.rates.values()) == ["0.0003", "0.0003", "0.001"]
-    assert [own.rate_mark(config) for config in table] == ["", "", ", learning_rate=0.001"]
+    assert [qualifier(own, config) for config in table] == ["", "", ", learning_rate=0.001"]
     legend = plots.convergence(own, dict.fromkeys(table, "black"), "Loss").figure.axes[1].get_legend()
     assert [text.get_text() for text in legend.texts][1:] == [
         "perceptron_10",
