@@ -22,6 +22,20 @@ def test_a_grid_names_its_settings_and_chooses_on_held_out_images(folder, tiny):
     assert [path.name for path in folder.path.glob("results/demo/figures/*.png")] == ["multipath_a_sweep.png"]
 
 
+def test_a_line_that_has_begun_shows_its_missing_values_and_chooses_none(folder, tiny):
+    folder.write(multipath_a={f"net{n}": tiny("multipath", paths=n, epochs=1, holdout=0.25) for n in (1, 2)})
+    grid = "experiments.multipath_a.grid={learning_rate: [0.1, 0.2]}"
+    project = open_project([grid, "scales.demo.multipath_a.only=[net1_learning_rate_0p1]"], folder.path)
+    job.run(project, Request(), folder.standing().machine)
+    done, missing = rows(folder, "multipath_a_sweep.csv")
+    assert (done["Seeds"], done["Missing"]) == ("1", "") and "Choice of learning_rate" not in done
+    assert (missing["learning_rate"], missing["Missing"], missing["Held-out accuracy (%)"]) == (
+        "0.2",
+        "1",
+        "",
+    )
+
+
 def test_a_sweep_written_line_by_line_is_not_drawn_as_depth(folder, tiny):
     configs = {f"rate{n}": tiny("multipath", paths=1, epochs=1, learning_rate=n / 10) for n in (1, 2)}
     folder.write(multipath_a=configs).run()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import cycle
+from itertools import chain, cycle
 from typing import Any
 
 from skipbench.report import plots, style
@@ -76,8 +76,11 @@ def _score(results: Results) -> tuple[str, str]:
 
 
 def table(results: Results, keys: list[str]) -> Table:
+    """A line that has begun is listed whole, so that its best so far is not taken for its best."""
     across, (metric, label), marks = _across(results, keys), _score(results), {}
-    for line in lines(results, across):
+    begun = [line for line in lines(results, across) if any(map(results.of, line))]
+    listed = set(chain.from_iterable(begun))
+    for line in begun:
         if metric == HELD_OUT and len(line) > 1 and (winner := best(results, line)):
             at_edge = winner not in line[1:-1] and _is_number(getattr(results.configs[winner], across))
             marks[winner] = "best, but at the edge: widen the grid" if at_edge else "best"
@@ -89,7 +92,8 @@ def table(results: Results, keys: list[str]) -> Table:
             f"Choice of {across}": marks.get(config),
             **seed_columns(results, config),
         }
-        for config, settings in results.trained.items()
+        for config, settings in results.configs.items()
+        if config in listed
     ]
     return Table("sweep", f"Accuracy after the last epoch, by {' and '.join(keys)}.", rows)
 
