@@ -260,7 +260,7 @@ experiments:
       resnet_c: {member: 5, encoder: resnet50.tv_in1k, filter_share: 0.95, vectors: word2vec}
 
 # What each budget spends. A scale lists the experiments that it runs. `only` limits which configurations train,
-# `trials` sizes a search, and `configs` changes single configurations at that scale.
+# `trials` sizes a search, `configs` changes single configurations at that scale, and `grids` their lines of a grid.
 scales:
 
   demo:
@@ -312,9 +312,22 @@ scales:
       only: [resnet20, resnet56, resnet20_2, resnet20_3, resnet20_wide2, resnet20_wide2_se,
              resnet20_2_stitch, resnet20_2_unconnected]
       configs: {resnet20_2_stitch: {expander: copy}, resnet20_2_unconnected: {expander: copy}}
-    # Barely begun: remove `only` to train the rest.
+    # A line under `grids` starts with three rates, and gains one beyond its best for as long as that is at an edge.
     multipath_rates:
-      {seeds: 1, epochs: 10, batch_size: 128, train_images: 10000, holdout: 0.3333, schedule: linear, only: []}
+      seeds: 1
+      epochs: 10
+      batch_size: 128
+      train_images: 10000
+      holdout: 0.3333
+      test_images: 500
+      schedule: linear
+      only: []
+      grids:
+        resnet20: {learning_rate: [0.1, 0.2, 0.4]}
+        resnet20_2: {learning_rate: [0.1, 0.2, 0.4]}
+        resnet20_wide2: {learning_rate: [0.05, 0.1, 0.2]}
+        resnet20_wide2_se: {learning_rate: [0.05, 0.1, 0.2]}
+        resnet20_2_stitch: {learning_rate: [0.1, 0.2, 0.4]}
     multipath_precision: {seeds: 5, epochs: 6, batch_size: 128, train_images: 5000, test_images: 4000, schedule: linear}
     multipath_cifar100:
       {seeds: 1, epochs: 10, batch_size: 128, train_images: 4000, test_images: 2000, only: [resnet20, resnet20_2]}

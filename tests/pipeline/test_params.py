@@ -134,6 +134,38 @@ def test_a_faulty_grid_is_refused(load, grid, message):
         load(f"experiments.multipath_mine.grid={grid}")
 
 
+GRID = "experiments.multipath_mine.grid={weight_decay: [0.1, 0.2], batch_size: [8]}"
+
+
+def test_a_scale_gives_one_line_of_a_grid_its_own_values(load):
+    configs = load(GRID, f"{SCALE}.grids={{two: {{weight_decay: [0.2, 0.4, 0.8]}}}}")
+    assert [(s.paths, s.weight_decay, s.batch_size) for s in configs.values()] == [
+        *((1, rate, 8) for rate in (0.1, 0.2)),
+        *((2, rate, 8) for rate in (0.2, 0.4, 0.8)),
+    ]
+    assert configs["two_weight_decay_0p2_batch_size_8"] == load(GRID)["two_weight_decay_0p2_batch_size_8"]
+
+
+@pytest.mark.parametrize(
+    ("grids", "message"),
+    [
+        ("{twoo: {weight_decay: [1]}}", "grids: there is no configuration 'twoo'.*'two'"),
+        ("{two: {flip: [true]}}", "grids.two.flip: only a setting of the experiment's grid"),
+        ("{two: {weight_decay: []}}", "grids.two.weight_decay: .*at least 1"),
+        ("{two: {weight_decay: [-1]}}", "grids.two.weight_decay: .*not -1"),
+        ("{two: {weight_decay: [1, 1]}}", "grids.two: two of its combinations"),
+        (
+            f"{{two: {{batch_size: {list(range(2, 999))}, weight_decay: {list(range(999))}}}}}",
+            "the limit is",
+        ),
+    ],
+    ids=range(6),
+)
+def test_a_lines_faulty_values_are_refused(load, grids, message):
+    with pytest.raises(UserError, match=message):
+        load(GRID, f"{SCALE}.grids={grids}")
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_a_search_tries_no_cell_twice(seed):
     search = Search.model_validate({"seed": seed, "space": {"layers": [1, 2], "decay": [0.1, 1]}})

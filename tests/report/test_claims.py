@@ -137,6 +137,17 @@ def test_a_stack_without_gates_gets_its_own_rate(made_up, best, given, overrides
     assert (claim.spoken, UNTUNED in claim.reason) == (verdict, verdict != "holds")
 
 
+@pytest.mark.parametrize(("data", "verdict"), [({"test": 7}, "holds"), ({"hash": "other"}, "confounded")])
+def test_a_grid_may_have_fewer_test_images_but_not_other_data(made_up, data, verdict):
+    swept = grid("once_50", "0p0003") | grid("perceptron_50", "0p0003")
+    results = made_up(
+        {"once_50": 42, "perceptron_50": 26, "perceptron_10": 26} | swept,
+        "scales.paper.highway_rates.test_images=7",
+        changes={config: {"data": OFFICIAL.model_copy(update=data)} for config in swept},
+    )
+    assert judged("highway", results)[4].spoken == verdict
+
+
 @pytest.mark.parametrize("tuned", ["perceptron_50", "once_50"])
 def test_one_tuned_stack_does_not_spare_the_control(made_up, tuned):
     table = {"once_50": 42, "perceptron_50": 26, "perceptron_10": 26} | grid(tuned, "0p0003")

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -20,6 +20,7 @@ from skipbench.study import Study
 
 Model = TypeVar("Model", bound=BaseModel)
 Block = dict[str, Any]
+Grid = dict[str, Annotated[list[Any], Field(min_length=1)]]
 MOST_BYTES = 2**20
 MOST_RUNS = 100_000
 
@@ -36,7 +37,7 @@ class _ExperimentBlock(Strict):
     defaults: Block | None = None
     configs: dict[str, Block | None] = Field(default_factory=dict)
     search: Search | None = None
-    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
+    grid: Grid = Field(default_factory=dict)
 
 
 class _Selection(Strict):
@@ -45,6 +46,7 @@ class _Selection(Strict):
     only: list[str] | None = None
     trials: int = Field(0, ge=0, le=10_000)
     configs: dict[str, Block] = Field(default_factory=dict)
+    grids: dict[str, Grid] = Field(default_factory=dict)
 
 
 def load(path: Path, studies: Mapping[str, Study], overrides: Sequence[str] = ()) -> Params:
@@ -138,13 +140,15 @@ def _experiment(file: _File, name: str, studies: Mapping[str, Study]) -> Experim
         for path, values in [(f"{here}.defaults", defaults), (scaled, scale), *lines.values()]:
             if key in values:
                 raise UserError(f"{here}.grid.{key} is also set in {path}. Set it in one of the two")
-    _check_runs(len(lines) * math.prod(map(len, block.grid.values())), here)
+    grids = _grids(block.grid, selection.grids, lines, f"{scaled}.grids")
+    _check_runs(sum(math.prod(map(len, grid.values())) for grid in grids.values()), here)
     configs, bases = {}, {}
     for base, (path, values) in lines.items():
-        for config, cell in cells(base, block.grid) if block.grid else [(base, {})]:
+        gridded = f"{scaled}.grids.{base}" if base in selection.grids else f"{here}.grid"
+        for config, cell in cells(base, grids[base]) if block.grid else [(base, {})]:
             if config in configs:
-                raise UserError(f"{here}.grid: two of its combinations have the name '{config}'")
-            layers = {f"{here}.defaults": defaults, scaled: scale, path: values, f"{here}.grid": cell}
+                raise UserError(f"{gridded}: two of its combinations have the name '{config}'")
+            layers = {f"{here}.defaults": defaults, scaled: scale, path: values, gridded: cell}
             layers |= {f"{scaled}.configs.{n}": selection.configs.get(n, {}) for n in (base, config)}
             origins = {key: origin for origin, layer in layers.items() for key in layer}
             merged = {key: layers[origin][key] for key, origin in origins.items()}
@@ -175,6 +179,16 @@ def _lines(block: _ExperimentBlock, trials: int, here: str) -> dict[str, tuple[s
     if not lines and not block.grid:
         raise UserError(f"{here}.configs: there is no configuration")
     return lines or {"": (here, {})}
+
+
+def _grids(shared: Grid, own: dict[str, Grid], lines: Collection[str], path: str) -> dict[str, Grid]:
+    """Each line's grid: the experiment's, with any other values that the scale gives that line."""
+    for line, grid in own.items():
+        if line not in lines:
+            raise UserError(f"{path}: there is no configuration '{line}'; {nearest(line, lines)}")
+        for key in grid.keys() - shared.keys():
+            raise UserError(f"{path}.{line}.{key}: only a setting of the experiment's grid can be given here")
+    return {line: shared | own.get(line, {}) for line in lines}
 
 
 def _check_runs(runs: int, here: str) -> None:

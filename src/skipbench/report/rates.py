@@ -6,8 +6,15 @@ from typing import Any
 
 from skipbench.report import sweeps
 from skipbench.report.results import AllResults, Results, Sample
+from skipbench.runs.records import Run
 
 UNTUNED = "the learning rates were not chosen for each side on held-out data"
+
+
+def _trained_alike(runs: list[Run]) -> bool:
+    """Test images play no part in choosing a rate, so a grid may save the time that most of them take."""
+    untested = [run.model_copy(update={"data": run.data.model_copy(update={"test": 0})}) for run in runs]
+    return not Sample({}, untested).unlike
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,7 @@ class Families:
             for line in sweeps.lines(each, "learning_rate")
             if len(line) > 2
             and self._speaks_for(each.configs[line[0]], own)
-            and not Sample({}, each.of(line[0]) + results.of(config)).unlike
+            and _trained_alike(each.of(line[0]) + results.of(config))
         ]
         # A sweep of this very network outranks its family's.
         exact = [pair for pair in fitting if self._shape(pair[0].configs[pair[1][0]]) == self._shape(own)]
@@ -47,7 +54,7 @@ class Families:
         return [getattr(settings, key) for key in sorted(self.architecture)]
 
     def _speaks_for(self, swept: Any, own: Any) -> bool:
-        free = {*self.architecture, "learning_rate", "holdout"}
+        free = {*self.architecture, "learning_rate", "holdout", "test_images"}
         budgets = [{k: v for k, v in each.for_training().items() if k not in free} for each in (swept, own)]
         other_seeds = set(swept.seed_numbers).isdisjoint(own.seed_numbers)
         return (
