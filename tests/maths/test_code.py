@@ -110,3 +110,18 @@ def test_a_worker_refuses_code_that_is_not_the_jobs(package):
     hashed()
     with pytest.raises(UserError, match="edited after this job started"):
         STUDIES["trophic"].code.check()
+
+
+def test_a_library_that_pip_put_outside_the_environment_does_not_count(package, monkeypatch, tmp_path):
+    """Or the published records would not count on a machine whose torch comes with its image."""
+    (listing := tmp_path / "site" / "library-1.0.dist-info" / "RECORD").parent.mkdir(parents=True)
+    listing.write_text("library.py,,\n")
+    monkeypatch.syspath_prepend(site := tmp_path / "site")
+    edit(package / "studies/multipath/layers.py", "", "import library, beside_it")
+
+    def with_values(library, beside_it):
+        (site / "library.py").write_text(f"X = {library}")
+        (site / "beside_it.py").write_text(f"X = {beside_it}")
+        return hashed(*STUDIES["multipath"].code.modules)
+
+    assert with_values(1, 1) == with_values(2, 1) != with_values(2, 2)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cache
 from hashlib import sha256
+from importlib.metadata import PathDistribution
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -83,7 +84,20 @@ def _source(module: str, own: frozenset[str]) -> Path | None:
     for place in (folder.joinpath(*rest) for folder in folders):
         paths += [place / "__init__.py", place.with_suffix(".py")]
     found = next((path.resolve() for path in paths if path.suffix == ".py" and path.is_file()), None)
-    return found if found and (top in own or not any(map(found.is_relative_to, LIBRARIES))) else None
+    return found if found and (top in own or not _is_installed(found, top)) else None
+
+
+def _is_installed(path: Path, top: str) -> bool:
+    """In this environment, or wherever else pip has listed it: a user's folder, or an image's own Python."""
+    return any(map(path.is_relative_to, LIBRARIES)) or any(
+        path in _installed_in(each.parent) for each in (path, *path.parents) if each.stem == top
+    )
+
+
+@cache
+def _installed_in(folder: Path) -> set[Path]:
+    listed = (PathDistribution(each).files or () for each in folder.glob("*.dist-info"))
+    return {folder / file for files in listed for file in files}
 
 
 @cache
