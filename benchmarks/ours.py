@@ -1,9 +1,6 @@
 """Times skipbench's own path, as a long run takes it, with every worker of the machine busy."""
 
-import multiprocessing
 import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,30 +8,10 @@ import torch
 
 from skipbench.data.source import Source
 from skipbench.execution.acceleration import Method, speed_up
-from skipbench.execution.machine import Machine
-from skipbench.execution.processes import Job, run_jobs
 from skipbench.execution.sharing import HandOver, take_turns
 from skipbench.studies.highway import features as extraction
 from skipbench.studies.registry import STUDIES
 from skipbench.training.loop import train
-
-
-def on_every_worker(machine: Machine, work: Callable[..., Any]) -> list[Any]:
-    """The results of `work(barrier, device)`, in the processes that runs get."""
-    with multiprocessing.get_context("spawn").Manager() as manager:
-        barrier, results = manager.Barrier(len(machine.slots)), manager.list()
-        jobs = [Job("", partial(_collect, work, barrier, results)) for _ in machine.slots]
-        for error in run_jobs(jobs, machine.slots).values():
-            raise RuntimeError(error)
-        return list(results)
-
-
-def _collect(work: Callable[..., Any], barrier: Any, results: Any, device: torch.device, _: object) -> None:
-    try:
-        results.append(work(barrier, device))
-    except BaseException:
-        barrier.abort()
-        raise
 
 
 def epoch(
@@ -56,6 +33,7 @@ def epoch(
         epochs = train(task, before_step=hand_over, step=step)
         if device.type == "cuda":
             next(epochs)
+            hand_over()  # So that every run has had its first test before the clock starts.
         else:
             step(*next(task.batches(1)))
         barrier.wait()
@@ -67,10 +45,10 @@ def epoch(
     return max(ends) - min(starts)
 
 
-def matrix_multiply_rate(barrier: Any, device: torch.device) -> float:
-    """Float32 operations a second on large matrices: the best of several tries, by the best library."""
+def matrix_multiply_rate(precision: str, barrier: Any, device: torch.device) -> float:
+    """Operations a second on large matrices: the best of several tries, by the best library."""
     size = 2048 if device.type == "cpu" else 8192
-    matrix, rates = torch.randn(size, size, device=device), []
+    matrix, rates = torch.randn(size, size, device=device, dtype=getattr(torch, precision)), []
     for left in [matrix, *([matrix.to_mkldnn()] if device.type == "cpu" else [])] * 6:
         barrier.wait()
         start = time.perf_counter()
@@ -79,9 +57,10 @@ def matrix_multiply_rate(barrier: Any, device: torch.device) -> float:
     return max(rates)
 
 
-def features(name: str, images: Source, device: torch.device) -> float:
+def features(name: str, images: Source, barrier: Any, device: torch.device) -> float:
     encode = extraction.encoder(name, False, "centre", device, images=10**6)
     encode(images.paths[:1])
+    barrier.wait()
     start = time.perf_counter()
     encode(images.paths)
     return time.perf_counter() - start

@@ -136,18 +136,19 @@ def highway(settings: Any, inputs: dict[str, Path], device: torch.device) -> Scr
     return Script(model, torch.optim.RMSprop(model.parameters(), 3e-4), cross_entropy, train, test)
 
 
-def seconds(study: str, settings: Any, inputs: dict[str, Path], device: torch.device) -> float:
+def seconds(study: str, settings: Any, inputs: dict[str, Path], barrier: Any, device: torch.device) -> float:
     script = {"trophic": trophic, "multipath": multipath, "highway": highway}[study]
-    return epoch(script(settings, inputs, device))
+    return epoch(script(settings, inputs, device), ready=barrier.wait)
 
 
 @torch.no_grad()
-def features(name: str, folder: Path, device: torch.device) -> float:
+def features(name: str, folder: Path, barrier: Any, device: torch.device) -> float:
     from timm.data import create_transform, resolve_model_data_config
 
     encoder = load_encoder(name, untrained=False).eval().to(device)
     batches = loader(ImageFolder(folder, create_transform(**resolve_model_data_config(encoder))), 32)
-    encoder(next(iter(batches))[0].to(device))
+    encoder(next(iter(batches))[0].to(device)).cpu()
+    barrier.wait()
     start = time.perf_counter()
     torch.cat([encoder(images.to(device)).cpu() for images, _ in batches])
     return time.perf_counter() - start

@@ -12,12 +12,14 @@ import pytest
 import torch
 
 from skipbench.data import places
+from skipbench.execution import blocks
 from skipbench.execution.acceleration import Method, OneDNNLinear, can_compile, speed_up, use_onednn
+from skipbench.execution.blocks import AlignedConv, align_channels
 from skipbench.execution.encoding import Encoder
 from skipbench.execution.precision import in_bfloat16, widened
 from skipbench.execution.winograd import HalvingPool, WinogradConv
 from skipbench.studies.highway.features import encoder
-from skipbench.studies.multipath.acceleration import join_test_batches
+from skipbench.studies.multipath.acceleration import join_test_batches, quicken_earlier_tests
 from skipbench.studies.registry import STUDIES
 from skipbench.training.loop import train
 
@@ -113,6 +115,45 @@ def test_joined_test_batches_give_the_same_metrics(make_task):
     join_test_batches(joined)
     assert [len(batch) for batch in joined.images.test_batches()] == [64, 26]
     assert joined.finish_epoch(1)[0] == pytest.approx(plain.finish_epoch(1)[0], rel=1e-5)
+
+
+def test_only_the_earlier_tests_are_quickened(make_task):
+    plain, quick = (make_task("multipath") for _ in range(2))
+    quicken_earlier_tests(quick)
+    assert quick.finish_epoch(quick.epochs) == plain.finish_epoch(plain.epochs)
+    full, half = (task.finish_epoch(1)[0]["loss"] for task in (plain, quick))
+    assert full != half == pytest.approx(full, rel=0.05)
+
+
+@pytest.mark.parametrize("shape", [(3, 16, 3, 1, 1), (23, 46, 3, 2, 1), (8, 5, 1, 2, 0)])
+def test_aligned_convolutions_equal_plain_ones_in_values_and_gradients(shape):
+    plain, inputs = torch.nn.Conv2d(*shape).double(), torch.randn(2, shape[0], 8, 8).double().requires_grad_()
+    align_channels(fast := copy.deepcopy(plain))
+    assert isinstance(fast, AlignedConv)
+    torch.testing.assert_close(fast(inputs), plain(inputs))
+    gradients = [torch.autograd.grad(m(inputs).sin().sum(), [inputs, *m.parameters()]) for m in (fast, plain)]
+    torch.testing.assert_close(*gradients)
+
+
+def test_networks_of_other_depths_and_paths_reuse_the_compiled_blocks(make_task, monkeypatch):
+    graphs = []
+
+    def backend(graph, inputs):
+        graphs.append(graph)
+        return graph
+
+    counting = torch.compile(blocks._forward, backend=backend, dynamic=False)
+    monkeypatch.setattr(blocks, "_compiled_forward", lambda: counting)
+
+    def new_graphs(**changes):
+        before, task = len(graphs), make_task("multipath", **changes)
+        step, _ = speed_up(task, STUDIES["multipath"].accelerate, "float32", Method(compiled=True))
+        step(*next(task.batches(1)))
+        task.finish_epoch(1)
+        return len(graphs) - before
+
+    # The stem and five shapes of block; then nothing; then the three connections.
+    assert [new_graphs(paths=1), new_graphs(paths=1, network="resnet32"), new_graphs(paths=2)] == [6, 0, 3]
 
 
 @pytest.mark.parametrize("study", STUDIES)

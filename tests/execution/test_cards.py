@@ -86,7 +86,7 @@ def test_a_run_that_waits_for_its_lock_lets_the_others_go_on(tmp_path):
 
 
 def test_a_graph_is_captured_once_and_again_for_a_new_optimiser(make_task, monkeypatch):
-    for name in ("Stream", "current_stream", "synchronize", "CUDAGraph"):
+    for name in ("Stream", "current_stream", "default_stream", "synchronize", "CUDAGraph"):
         monkeypatch.setattr(torch.cuda, name, Mock())
     captured_with = []
     task = make_task("highway", epochs=4, switch_at=0.5)

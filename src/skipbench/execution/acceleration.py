@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, singledispatch
 from typing import Any, TypeVar
 
 import torch
@@ -50,10 +50,16 @@ def speed_up(
 ) -> tuple[Step, dict[str, Any]]:
     """The step to train with, and what a record is to say of it."""
     if method.compiled:
-        wrap(task, "loss", compiled)
+        compile_step(task)
     applied = accelerate(task, precision)
     how = asdict(method) | {"precision": precision, "compiled": method.compiled or applied.compiled}
     return Replay(task) if method.captured else task.step, how
+
+
+@singledispatch
+def compile_step(task: Task) -> None:
+    """The whole loss, unless a study registers a better way for its task."""
+    wrap(task, "loss", compiled)
 
 
 def eager_only() -> bool:

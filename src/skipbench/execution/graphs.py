@@ -12,7 +12,10 @@ class Replay:
     """Captures a task's step once, and again only when the task changes its optimiser."""
 
     def __init__(self, task: Task) -> None:
-        self.task, self.stream, self.calls = task, torch.cuda.Stream(), 0
+        # A run that shares a card has a stream already. torch has only 32 to hand out, and then repeats them.
+        own = torch.cuda.current_stream()
+        self.stream = torch.cuda.Stream() if own == torch.cuda.default_stream() else own
+        self.task, self.calls = task, 0
         self.optimizer: object = None
 
     def __call__(self, *batch: Tensor) -> Tensor:

@@ -22,8 +22,8 @@ from skipbench.pipeline.room import runs_that_fit
 
 # In multiply-adds of a batch's forward pass.
 LEAST_STEP_SHARED = 5 * 10**8
-# Compiling a network takes about a minute, so for shorter runs it is not even tried.
-LEAST_SECONDS_COMPILED = 180
+# Compiling takes up to a minute of each process, so where its runs take less it is not even tried.
+LEAST_SECONDS_COMPILED = 60
 # A method must gain more than two timings of one method differ.
 LEAST_GAIN = 1.05
 MOST_CORES_FILLED = 8
@@ -73,7 +73,7 @@ def time_runs(to_do: Counter[Config], machine: Machine) -> dict[Config, Timed]:
     groups = [_Group(costs, to_do) for costs in alike.values()]
     _try({group: EAGER for group in groups if not group.stand_in.error}, machine)
     groups = [group for group in groups if group.tried]
-    for upgrade in ("captured", "compiled", "sharing") * (machine.device_type == "cuda" and not eager_only()):
+    for upgrade in ("captured", "sharing", "compiled") * (machine.device_type == "cuda" and not eager_only()):
         _try(
             {group: method for group in groups if (method := group.upgraded(upgrade)) != group.best}, machine
         )
@@ -116,7 +116,7 @@ class _Group:
         if upgrade == "captured":
             return replace(self.best, captured=most.captured)
         if upgrade == "compiled":
-            is_long = self.seconds(self.middle, self.best) >= LEAST_SECONDS_COMPILED
+            is_long = self.best.sharing * self.seconds(self.middle, self.best) >= LEAST_SECONDS_COMPILED
             return replace(self.best, compiled=most.compiled and is_long)
         jobs = sum(-(-self.to_do[config] // self.stacked) for config in self.costs) // len(
             self.middle.machine.slots

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from skipbench.execution.acceleration import EAGER, MOST_RUNS_A_CARD, Applied, Method, autocast
-from skipbench.studies.multipath.model import MultiPath
+from skipbench.execution.acceleration import EAGER, MOST_RUNS_A_CARD, Applied, Method, autocast, compile_step
+from skipbench.execution.blocks import align_channels, compile_blocks
+from skipbench.execution.precision import in_bfloat16
+from skipbench.studies.multipath.layers import Residual
+from skipbench.studies.multipath.model import Connection, MultiPath
 from skipbench.studies.multipath.settings import Settings
 from skipbench.studies.multipath.task import MultiPathTask
 
@@ -20,6 +23,8 @@ def accelerate(task: MultiPathTask, precision: str) -> Applied:
     lay_out(task.model, task.settings)
     if task.device.type == "cuda" and _is_ours(task.settings):
         join_test_batches(task)
+        if precision == "bfloat16":
+            quicken_earlier_tests(task)
     return autocast(task, precision)
 
 
@@ -30,6 +35,28 @@ def fastest(settings: Settings) -> Method:
 
 def _is_ours(settings: Settings) -> bool:
     return ":" not in settings.network + settings.connection
+
+
+@compile_step.register
+def _compile_by_block(task: MultiPathTask) -> None:
+    """All depths and numbers of paths are made of the same few blocks."""
+    align_channels(task.model)
+    compile_blocks(_blocks(task.model))
+
+
+def _blocks(module: nn.Module) -> Iterator[nn.Module]:
+    if isinstance(module, Residual | Connection) or any(isinstance(x, nn.Conv2d) for x in module.children()):
+        yield module
+    else:
+        for child in module.children():
+            yield from _blocks(child)
+
+
+def quicken_earlier_tests(task: MultiPathTask) -> None:
+    """They only draw the curve. The last epoch's test gives the result, and stays in float32."""
+    exact = task.finish_epoch
+    quick = in_bfloat16(exact, task.device)
+    task.finish_epoch = lambda epoch: (exact if epoch == task.epochs else quick)(epoch)  # type: ignore[method-assign]
 
 
 def join_test_batches(task: MultiPathTask) -> None:
