@@ -18,7 +18,9 @@ from skipbench.execution import trial as trials
 from skipbench.execution.acceleration import EAGER, Applied, Method, wrap
 from skipbench.execution.deadline import NEVER
 from skipbench.execution.graphs import Replay
+from skipbench.execution.launch import launch_short
 from skipbench.execution.machine import Machine, detect
+from skipbench.execution.processes import Job
 from skipbench.execution.sharing import Sharing, take_turns
 from skipbench.execution.trial import Trial, Tried
 from skipbench.files import write_json
@@ -165,6 +167,31 @@ def test_a_run_that_fails_by_a_faster_method_goes_on_eagerly(make_config, tmp_pa
     work = training(config, {0: (config.begun(0), folder)}, method=Method(captured=True))
     assert not train_all("Training", {"run": work}, SimpleNamespace(machine=config.machine), NEVER)
     assert "again, eagerly" in capsys.readouterr().out and folder.outcome()["provenance"]["captured"] is False
+
+
+def test_short_jobs_share_a_process_on_a_card_and_only_the_one_at_fault_fails(monkeypatch):
+    processes, done = [], set()
+
+    def work(name, device, on_progress):
+        on_progress(0.5, "")
+        if name == "b":
+            raise UserError("no weights")
+        done.add(name)
+
+    def run_here(jobs, *_):
+        errors = {}
+        for job in jobs:
+            processes.append(job.label)
+            try:
+                job.work(CPU, lambda *_: None)
+            except UserError as error:
+                errors[job] = str(error)
+        return errors
+
+    monkeypatch.setattr("skipbench.execution.launch.run_jobs", run_here)
+    jobs = [Job(name, partial(work, name)) for name in "abcdef"]
+    assert launch_short("Probing", jobs, Machine(("cuda:0", "cuda:1")), NEVER) == {jobs[1]: "no weights"}
+    assert processes == ["a, and 2 more", "d, and 2 more", "a", "b", "c"] and done == set("acdef")
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pathlib import Path
 from skipbench.data.source import is_whole
 from skipbench.errors import UserError
 from skipbench.execution.deadline import Deadline
-from skipbench.execution.launch import launch
+from skipbench.execution.launch import launch_short
 from skipbench.execution.processes import Job
 from skipbench.execution.worker import Measuring, measured
 from skipbench.hashing import hash_value
@@ -123,9 +123,8 @@ def measure(plans: list[Planned], standing: Standing, deadline: Deadline) -> lis
             code = plan.configs[0].study.probe_code
             work = Measuring(ready.probe, code, ready.begun, ready.folder, plan.configs[0].ledger)
             jobs[Job(str(plan), work)] = plan.folder
-    errors |= {
-        jobs[job]: error for job, error in launch("Probing", list(jobs), standing.machine, deadline).items()
-    }
+    failed = launch_short("Probing", list(jobs), standing.machine, deadline)
+    errors |= {jobs[job]: error for job, error in failed.items()}
     return [
         Failure(
             experiment=plan.experiment,

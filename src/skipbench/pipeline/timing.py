@@ -57,9 +57,14 @@ def stack_size(config: Config) -> int:
 
 def methods(to_do: Counter[Config], machine: Machine) -> dict[Config, Method]:
     """Only a GPU has a choice. A CPU's goes by the settings alone, so that its runs repeat bit for bit."""
+    chosen = dict.fromkeys(to_do, EAGER)
+    if machine.device_type != "cuda" or eager_only():
+        return chosen
     real = Counter({config: count for config, count in to_do.items() if not config.is_generated})
-    timed = time_runs(real, machine) if machine.device_type == "cuda" and not eager_only() else {}
-    return {config: timed[config].method if config in timed else EAGER for config in to_do}
+    for config in to_do.keys() - real.keys():
+        # The demo's runs are too short for a trial, and shorter than a process takes to get going on a card.
+        chosen[config] = Method(sharing=config.study.fastest(config.settings).sharing)
+    return chosen | {config: timed.method for config, timed in time_runs(real, machine).items()}
 
 
 def time_runs(to_do: Counter[Config], machine: Machine) -> dict[Config, Timed]:
