@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 import torch
 
@@ -29,28 +29,25 @@ from skipbench.training import loop
 from skipbench.training.task import Task
 from skipbench.workspace import Workspace
 
-Settings = TypeVar("Settings", bound=BaseSettings)
-Read = TypeVar("Read", bound=BaseSettings, contravariant=True)
 
-
-class Inputs(Protocol[Read]):
+class Inputs[Settings: BaseSettings](Protocol):
     """A study's module that finds a run's raw files, and says which arrays are made from them."""
 
     __name__: str
 
-    def wanted(self, settings: Read) -> list[Wanted]: ...
+    def wanted(self, settings: Settings) -> list[Wanted]: ...
 
-    def locate(self, settings: Read, workspace: Workspace) -> dict[str, Source]:
+    def locate(self, settings: Settings, workspace: Workspace) -> dict[str, Source]:
         """By role. The first has the training examples."""
 
     def preparations(
-        self, settings: Read, sources: dict[str, Source], workspace: Workspace, device: str
+        self, settings: Settings, sources: dict[str, Source], workspace: Workspace, device: str
     ) -> dict[str, Preparation]:
         """By role, `data` among them. The task gets their folders."""
 
 
 @dataclass(frozen=True, eq=False)
-class Study(Generic[Settings]):
+class Study[Settings: BaseSettings]:
     """The maths is `task`, `settings` and `inputs`, with all that they import.
 
     `compared` names, by experiment, the configurations that the claims speak of. A user may remove those,

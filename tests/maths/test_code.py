@@ -81,6 +81,7 @@ def test_an_edit_retrains_only_what_it_can_change(package, file, old, new, retra
         ("from .extra import act", "skipbench/studies/multipath/extra/__init__.py"),
         ("import skipbench.extra as e", "skipbench/extra.py"),
         ("def late():\n    from .extra import act", "skipbench/studies/multipath/extra.py"),
+        ("lazy from .extra import act", "skipbench/studies/multipath/extra.py"),
         ("importlib.import_module('.extra', __package__)", "skipbench/studies/multipath/extra.py"),
         ("importlib.import_module(f'{__package__}.{name}')", "skipbench/studies/multipath/extra.py"),
         ("import my_own_layers", "my_own_layers.py"),

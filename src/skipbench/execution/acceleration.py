@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cache, singledispatch
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +15,6 @@ from skipbench.execution.precision import has_bfloat16, in_bfloat16, widened
 from skipbench.training.loop import Step
 from skipbench.training.task import ModuleTask, Task
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 # Below this many weights, converting a batch to oneDNN's layout costs more than its product gains.
 LEAST_ONEDNN_WEIGHTS = 256 * 256
 
@@ -66,7 +65,7 @@ def eager_only() -> bool:
     return os.environ.get("SKIPBENCH_EAGER", "0") not in ("", "0")
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     # One thread, because a pool of compilers would outlive a killed run.
     return torch.compile(function, dynamic=False, options={"compile_threads": 1})  # type: ignore[return-value]
 

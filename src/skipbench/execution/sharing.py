@@ -11,17 +11,15 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
-from typing import TypeVar
 
 import torch
 
 from skipbench.execution.process import configure
 
-Result = TypeVar("Result")
 HandOver = Callable[[], None]
 
 
-def take_turns(works: Sequence[Callable[[HandOver], Result]], device: torch.device) -> list[Result]:
+def take_turns[Result](works: Sequence[Callable[[HandOver], Result]], device: torch.device) -> list[Result]:
     """One work has the host at a time, until it hands over, so nothing disturbs a capture or a seeded draw.
 
     An error is raised once all the others have ended.

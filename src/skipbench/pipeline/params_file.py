@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 from ruamel.yaml import YAML, YAMLError
@@ -18,7 +18,6 @@ from skipbench.runs import own_code
 from skipbench.runs.settings import Strict
 from skipbench.study import Study
 
-Model = TypeVar("Model", bound=BaseModel)
 Block = dict[str, Any]
 Grid = dict[str, Annotated[list[Any], Field(min_length=1)]]
 MOST_BYTES = 2**20
@@ -203,7 +202,9 @@ def _check_name(name: str, path: str) -> None:
         raise UserError(f"{path}: the name '{name}' may hold only a-z, 0-9 and _, and at most 64 of them")
 
 
-def _check(model: type[Model], values: Block, path: str, origins: Mapping[str, str] = {}) -> Model:
+def _check[Model: BaseModel](
+    model: type[Model], values: Block, path: str, origins: Mapping[str, str] = {}
+) -> Model:
     """Validates, and names each fault by the path where its value was written."""
     try:
         return model.model_validate(values)

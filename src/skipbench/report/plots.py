@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -19,7 +19,6 @@ INTERVALS = "Bands and bars are 95% intervals over seeds."
 MOST_LOSS_SHOWN = 3
 MOST_LINES_A_PANEL = 10
 LEGEND_ENTRIES_AN_INCH = 5
-Key = TypeVar("Key")
 
 
 def curve(axes: Axes, results: Results, config: str, metric: str, style: dict[str, Any]) -> None:
@@ -107,7 +106,7 @@ def legend(figure: Figure) -> None:
         figure.legend(entries.values(), entries.keys(), loc="outside right upper", ncols=columns)
 
 
-def side_by_side(places: dict[Key, float]) -> dict[Key, float]:
+def side_by_side[Key](places: dict[Key, float]) -> dict[Key, float]:
     """Moves apart the places on a logarithmic axis at which points would hide each other."""
     logs = {key: math.log(places[key]) for key in sorted(places, key=lambda key: places[key])}
     step = 0.035 * ((max(logs.values()) - min(logs.values())) or 1)

@@ -6,13 +6,10 @@ In format 1 they were the records themselves. Those that list the ledger say so.
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from skipbench.errors import UserError
 from skipbench.files import write_text
 from skipbench.runs.records import Probed, Run
-
-Record = TypeVar("Record", Run, Probed)
 
 
 def write(path: Path, records: Sequence[Run | Probed]) -> None:
@@ -21,7 +18,7 @@ def write(path: Path, records: Sequence[Run | Probed]) -> None:
     write_text(path, f'{{"format": 1, "from_ledger": true, "records": [\n{lines}\n]}}\n')
 
 
-def read(path: Path, kind: type[Record]) -> list[Record]:
+def read[Record: (Run, Probed)](path: Path, kind: type[Record]) -> list[Record]:
     """Without the failures, which format 1 kept among its records."""
     try:
         content = json.loads(path.read_bytes())

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,6 @@ from skipbench.data.source import Preparation, Source
 from skipbench.errors import UserError
 from skipbench.workspace import Workspace
 
-Settings = TypeVar("Settings", contravariant=True)
 BATCH = 64
 
 
@@ -63,7 +62,7 @@ class Model:
         return pd.DataFrame(rows, columns=["image", "label", "probability"])
 
 
-class Prediction(Protocol[Settings]):
+class Prediction[Settings](Protocol):
     """A study's module that keeps a run's preprocessing beside its weights, and joins the two again."""
 
     def describe(

@@ -4,13 +4,11 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from skipbench.data.source import Source
 from skipbench.runs.records import Run
 from skipbench.workspace import Workspace
-
-Settings = TypeVar("Settings")
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Probe:
         return {trained.run.config: trained.settings.for_probes() for trained in self.runs}
 
 
-class Probes(Protocol[Settings]):
+class Probes[Settings](Protocol):
     """A study's module of probes."""
 
     __name__: str

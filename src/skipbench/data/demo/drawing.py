@@ -18,7 +18,7 @@ COLOURS = {
 CORNERS = {"triangle": 3, "square": 4, "circle": 24}
 
 
-def glyph(random: np.random.Generator, label: int) -> np.ndarray:
+def glyph(random: np.random.Generator, label: np.uint8) -> np.ndarray:
     """A shaky copy of the strokes that belong to the label."""
     points = np.random.default_rng(label).uniform(4, 24, (5, 2))
     points += random.normal(0, 0.8, points.shape) + random.normal(0, 0.8, 2)
