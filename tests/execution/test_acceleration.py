@@ -4,7 +4,6 @@ import copy
 import os
 import subprocess
 import sys
-from collections import OrderedDict
 from itertools import islice
 
 import numpy as np
@@ -15,9 +14,7 @@ from skipbench.data import places
 from skipbench.execution import blocks
 from skipbench.execution.acceleration import Method, OneDNNLinear, can_compile, speed_up, use_onednn
 from skipbench.execution.blocks import AlignedConv, align_channels
-from skipbench.execution.encoding import Encoder
 from skipbench.execution.precision import in_bfloat16, widened
-from skipbench.execution.winograd import HalvingPool, WinogradConv
 from skipbench.studies.highway.features import encoder
 from skipbench.studies.multipath.acceleration import join_test_batches, quicken_earlier_tests
 from skipbench.studies.registry import STUDIES
@@ -59,21 +56,6 @@ def test_compiled_features_equal_eager_ones(demo, device):
         encoder("tiny", True, "flipped", torch.device(device), count)(paths) for count in (9, 10**6)
     )
     np.testing.assert_allclose(compiled, eager, atol=1e-4, rtol=1e-4)
-
-
-@pytest.mark.skipif(not torch.backends.nnpack.is_available(), reason="needs NNPACK")
-@pytest.mark.parametrize(
-    ("capability", "stride", "replaced"), [("AVX2", 1, 3), ("AVX2", 2, 0), ("AVX512", 1, 0)]
-)
-def test_winograd_features_equal_plain_ones(monkeypatch, capability, stride, replaced):
-    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
-    shapes = [(3, 8, 3, 1, 1), (8, 16, 3, stride, 1), (16, 512, 3, 1, 1)]
-    layers = torch.nn.Sequential(*(torch.nn.Conv2d(*shape) for shape in shapes), torch.nn.MaxPool2d(2))
-    plain = torch.nn.Sequential(OrderedDict(features=layers, head=torch.nn.Flatten()))
-    images = torch.randn(11, 1, 3, 13, 13)
-    encode = Encoder(copy.deepcopy(plain), lambda x: x, images.__getitem__, 1, 11, torch.device("cpu"))
-    assert sum(isinstance(each, WinogradConv | HalvingPool) for each in encode.network.modules()) == replaced
-    np.testing.assert_allclose(encode(list(range(11)))[:, 0], plain(images[:, 0]).detach(), atol=1e-4)
 
 
 @pytest.mark.slow

@@ -10,7 +10,6 @@ from loky import cpu_count
 from PIL import Image
 from torch import Tensor, nn
 
-from skipbench.execution import winograd
 from skipbench.execution.acceleration import can_compile, compiled
 from skipbench.execution.process import configure
 
@@ -31,12 +30,9 @@ class Encoder:
     ) -> None:
         configure(device)
         self.device, self.preprocess, self.read = device, preprocess, read
-        is_winograd = device.type == "cpu" and winograd.use_winograd(network)
-        views_at_once = winograd.BATCH_SIZE if is_winograd else 64 if device.type == "cuda" else 4
-        self.batch_size = max(1, views_at_once // views)
-        self.layout = torch.contiguous_format if is_winograd else torch.channels_last
-        self.network = network.to(device, memory_format=self.layout)  # type: ignore[call-overload]
-        if images * views >= LEAST_VIEWS_COMPILED and not is_winograd and can_compile(device):
+        self.batch_size = max(1, (64 if device.type == "cuda" else 4) // views)
+        self.network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if images * views >= LEAST_VIEWS_COMPILED and can_compile(device):
             # Freezing folds the batch norms into the convolutions, and lays the weights out once.
             with torch._inductor.config.patch(freezing=True):
                 self.network = compiled(self.network)
@@ -56,5 +52,5 @@ class Encoder:
         """A short batch is filled up, since compiled code takes one shape."""
         views = [self.preprocess(image) for image in images]
         batch = torch.stack(views + views[:1] * (self.batch_size - len(views))).to(self.device)
-        features = self.network(batch.flatten(0, 1).contiguous(memory_format=self.layout))
+        features = self.network(batch.flatten(0, 1).contiguous(memory_format=torch.channels_last))
         return features.unflatten(0, batch.shape[:2])[: len(images)].cpu().numpy()
