@@ -330,12 +330,14 @@ scales:
         resnet20_2_stitch: {learning_rate: [0.1, 0.2, 0.4]}
     multipath_precision: {seeds: 5, epochs: 6, batch_size: 128, train_images: 5000, test_images: 4000, schedule: linear}
     multipath_cifar100:
-      {seeds: 1, epochs: 10, batch_size: 128, train_images: 4000, test_images: 2000, only: [resnet20, resnet20_2]}
+      {seeds: 1, epochs: 10, batch_size: 128, train_images: 4000, test_images: 2000, schedule: linear,
+       only: [resnet20, resnet20_2]}
     multipath_imagenet:
       {seeds: 1, epochs: 10, batch_size: 64, width_scale: 0.5, image_size: 64, train_images: 3000,
-       test_images: 1000, only: [resnet18, resnet18_2]}
+       test_images: 1000, schedule: linear, only: [resnet18, resnet18_2]}
     multipath_gates:
-      {seeds: 1, epochs: 20, batch_size: 64, width_scale: 0.5, image_size: 64, train_images: 3000, test_images: 1000}
+      {seeds: 1, epochs: 20, batch_size: 64, width_scale: 0.5, image_size: 64, train_images: 3000, test_images: 1000,
+       schedule: linear}
     # The full recipe barely starts in so few steps. This one was chosen on held-out training images.
     highway_depth:
       {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
