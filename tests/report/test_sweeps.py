@@ -13,7 +13,7 @@ def rows(folder, name):
 
 
 def test_a_grid_names_its_settings_and_chooses_on_held_out_images(folder, tiny):
-    folder.write(multipath_a={"net": tiny("multipath", paths=1, epochs=1, holdout=0.25)})
+    folder.write(multipath_a={"net": tiny("multipath", paths=1, holdout=0.25)})
     project = open_project(["experiments.multipath_a.grid={learning_rate: [0.1, 1e6]}"], folder.path)
     job.run(project, Request(), folder.standing().machine)
     first, second = rows(folder, "multipath_a_sweep.csv")

@@ -1,12 +1,12 @@
 """Questions about the demo's scenes, and vectors for their words, as the real files have them."""
 
-import gzip
 import re
 from pathlib import Path
 
 import numpy as np
 
 from skipbench.data.demo.drawing import COLOURS, CORNERS, scene
+from skipbench.data.demo.zipping import write_gzip
 from skipbench.files import write_json
 
 IMAGES = {"train2014": 240, "val2014": 60, "test2015": 20}
@@ -73,7 +73,5 @@ def write_vectors(folder: Path, random: np.random.Generator) -> None:
     binary = b"".join(f"{w} ".encode() + random.normal(0, 0.4, 300).astype("<f4").tobytes() for w in words)
     for size in (50, 300):
         (folder / f"glove.6B.{size}d.txt").write_bytes(as_text(size).encode())
-    (folder / "numberbatch-en-19.08.txt.gz").write_bytes(
-        gzip.compress((header + as_text(300)).encode(), mtime=0)
-    )
-    (folder / "word2vec-google-news-300.gz").write_bytes(gzip.compress(header.encode() + binary, mtime=0))
+    write_gzip(folder / "numberbatch-en-19.08.txt.gz", (header + as_text(300)).encode())
+    write_gzip(folder / "word2vec-google-news-300.gz", header.encode() + binary)

@@ -1,6 +1,5 @@
 """Writes each generated data set in its publisher's layout, so that the real readers read it."""
 
-import gzip
 import pickle
 from collections.abc import Callable
 from functools import partial
@@ -10,6 +9,7 @@ import numpy as np
 
 from skipbench.data.demo.drawing import COLOURS, class_scene, glyph
 from skipbench.data.demo.questions import write_vectors, write_vqa
+from skipbench.data.demo.zipping import write_gzip
 
 
 def write_emnist(folder: Path, random: np.random.Generator) -> None:
@@ -18,7 +18,7 @@ def write_emnist(folder: Path, random: np.random.Generator) -> None:
         images = np.stack([glyph(random, label).T for label in labels])
         for kind, array in [("images-idx3", images), ("labels-idx1", labels)]:
             content = bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes() + array.tobytes()
-            (folder / f"emnist-balanced-{split}-{kind}-ubyte.gz").write_bytes(gzip.compress(content, mtime=0))
+            write_gzip(folder / f"emnist-balanced-{split}-{kind}-ubyte.gz", content)
 
 
 def write_cifar(folder: Path, random: np.random.Generator, classes: int) -> None:
