@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import psutil
 import pytest
 
+from skipbench.execution.machine import detect
 from skipbench.runs import ledger
 
 pytestmark = pytest.mark.slow
@@ -19,10 +20,11 @@ KILLS = 20
 @pytest.fixture(scope="module")
 def experiments(tiny):
     """Runs of many short epochs, so that a kill often falls inside a write."""
+    precision = detect().fastest_precision  # By name, since `auto` is float32 on a cluster.
     return {
         "trophic_long": {"one": tiny("trophic", epochs=1_200, seeds=2)},
-        "multipath_long": {"one": tiny("multipath", epochs=300)},
-        "highway_long": {"one": tiny("highway", epochs=300, switch_at=0.3)},
+        "multipath_long": {"one": tiny("multipath", epochs=300, precision=precision)},
+        "highway_long": {"one": tiny("highway", epochs=300, switch_at=0.3, precision=precision)},
     }
 
 

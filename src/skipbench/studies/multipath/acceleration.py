@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from skipbench.execution.acceleration import EAGER, MOST_RUNS_A_CARD, Applied, Method, autocast, compile_step
 from skipbench.execution.blocks import align_channels, compile_blocks
-from skipbench.execution.precision import in_bfloat16
+from skipbench.execution.precision import has_bfloat16, in_bfloat16
 from skipbench.studies.multipath.layers import Residual
 from skipbench.studies.multipath.model import Connection, MultiPath
 from skipbench.studies.multipath.settings import Settings
@@ -21,9 +21,10 @@ TEST_BATCHES_JOINED = 4
 def accelerate(task: MultiPathTask, precision: str) -> Applied:
     """On a CPU, compiling takes a minute and gains nothing: the time is in oneDNN's convolutions."""
     lay_out(task.model, task.settings)
-    if task.device.type == "cuda" and _is_ours(task.settings):
-        join_test_batches(task)
-        if precision == "bfloat16":
+    if _is_ours(task.settings):
+        if task.device.type == "cuda":
+            join_test_batches(task)
+        if precision == "bfloat16" and has_bfloat16(str(task.device)):
             quicken_earlier_tests(task)
     return autocast(task, precision)
 
