@@ -321,12 +321,12 @@ scales:
       holdout: 0.3333
       test_images: 500
       schedule: linear
-      only: []
+      only: [resnet20, resnet20_2, resnet20_wide2]
       grids:
         resnet20: {learning_rate: [0.1, 0.2, 0.4]}
         resnet20_2: {learning_rate: [0.1, 0.2, 0.4]}
         resnet20_wide2: {learning_rate: [0.05, 0.1, 0.2]}
-        resnet20_wide2_se: {learning_rate: [0.05, 0.1, 0.2]}
+        resnet20_wide2_se: {learning_rate: [0.05, 0.1, 0.2, 0.4]}
         resnet20_2_stitch: {learning_rate: [0.1, 0.2, 0.4]}
     multipath_precision: {seeds: 5, epochs: 6, batch_size: 128, train_images: 5000, test_images: 4000, schedule: linear}
     multipath_cifar100:
