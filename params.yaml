@@ -321,7 +321,7 @@ scales:
       holdout: 0.3333
       test_images: 500
       schedule: linear
-      only: [resnet20, resnet20_2, resnet20_wide2]
+      only: [resnet20, resnet20_2, resnet20_wide2, resnet20_wide2_se, resnet20_2_stitch]
       grids:
         resnet20: {learning_rate: [0.1, 0.2, 0.4]}
         resnet20_2: {learning_rate: [0.1, 0.2, 0.4]}
