@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from skipbench.report import plots, style
+from skipbench.report import overview, plots, style
 from skipbench.report.checks import Check, Claim
 from skipbench.report.claims import judge_claim
 from skipbench.report.defaults import RECIPE
@@ -19,8 +19,10 @@ DATA = Data(name="set", origin="official", train=1, test=1, hash="")
 RUN = Run(config="c", seed=0, settings={}, status="finished", key="", code="", data=DATA)
 
 
-def at(budget, *gaps, statement="It wins"):
-    checks = [Check("", "beats", gap and Interval(gap, 0.5), seeds=3, runs=[RUN]) for gap in gaps]
+def at(budget, *gaps, statement="It wins", tuned=False):
+    checks = [
+        Check("a - b", "beats", gap and Interval(gap, 0.5), seeds=3, runs=[RUN], tuned=tuned) for gap in gaps
+    ]
     return AtScale(str(budget), judge_claim(Claim(statement, "", 1, lambda _: checks), RECIPE, {}), budget)
 
 
@@ -37,6 +39,15 @@ def test_the_sentences_follow_from_the_verdicts():
         "“C” fails at this scale.",
         "1 claim is inconclusive; 2 claims are not tested.",
     ]
+
+
+def test_gaps_at_shared_and_at_own_rates_are_not_joined_across_budgets():
+    def drawn(*scales):
+        return overview.budgets([Poster("", "", "", "", [Finding(list(scales))])])
+
+    assert drawn(at(1, 3, tuned=True), at(10, 1)) is None
+    (axes,) = drawn(at(1, 3, tuned=True), at(10, 1), at(100, 2, tuned=True)).figure.axes
+    assert [text.get_text() for text in axes.get_legend().texts] == ["a - b, at own rates"]
 
 
 def test_no_committed_page_has_a_broken_link_or_is_over_two_megabytes(repository):

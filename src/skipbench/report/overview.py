@@ -136,9 +136,11 @@ def budgets(posters: list[Poster]) -> style.Drawing | None:
 
 
 def _lines(finding: Finding) -> dict[str, list[plots.Point]]:
+    """A shared rate can decide a gap's sign, so a line to a gap at own rates would show a false trend."""
     lines = defaultdict(list)
     for each in finding.scales:
         for check in each.judged.checks:
             if check.kind == "beats" and not check.context and not why_untested(check):
-                lines[check.label].append((float(each.budget), check.measured))
+                label = f"{check.label}, at own rates" if check.tuned else check.label
+                lines[label].append((float(each.budget), check.measured))
     return {label: points for label, points in lines.items() if len({x for x, _ in points}) > 1}
