@@ -42,12 +42,12 @@ def test_the_sentences_follow_from_the_verdicts():
 
 
 def test_gaps_at_shared_and_at_own_rates_are_not_joined_across_budgets():
-    def drawn(*scales):
-        return overview.budgets([Poster("", "", "", "", [Finding(list(scales))])])
+    def lines(*scales):
+        return {label: [x for x, _ in line] for label, line in overview._lines(Finding(list(scales))).items()}
 
-    assert drawn(at(1, 3, tuned=True), at(10, 1)) is None
-    (axes,) = drawn(at(1, 3, tuned=True), at(10, 1), at(100, 2, tuned=True)).figure.axes
-    assert [text.get_text() for text in axes.get_legend().texts] == ["a - b, at own rates"]
+    assert not lines(at(1, 3), at(10, None))
+    assert lines(at(1, 3, tuned=True), at(10, 1)) == {"a - b": [10], "a - b, own rates": [1]}
+    assert lines(at(1, 3, tuned=True), at(10, 1, tuned=True)) == {"a - b, own rates": [1, 10]}
 
 
 def test_no_committed_page_has_a_broken_link_or_is_over_two_megabytes(repository):

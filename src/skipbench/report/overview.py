@@ -131,16 +131,24 @@ def budgets(posters: list[Poster]) -> style.Drawing | None:
         axes.legend(loc="upper center", bbox_to_anchor=(0.45, -0.25), fontsize=8, handlelength=1.5)
     for axes in grid.flat[len(panels) :]:
         axes.remove()
-    caption = "Each comparison made at more than one budget. A gap that shrinks may not outlast a full run."
+    caption = (
+        "Each comparison made at more than one budget. A gap that shrinks may not outlast a full run. "
+        "‘Own rates’ marks networks whose learning rates were chosen for each on held-out data. "
+        "Those gaps are not joined to the others, since the recipes differ."
+    )
     return style.Drawing("budgets", f"{caption} {plots.INTERVALS}", figure)
 
 
 def _lines(finding: Finding) -> dict[str, list[plots.Point]]:
     """A shared rate can decide a gap's sign, so a line to a gap at own rates would show a false trend."""
+    made = [
+        (float(each.budget), check)
+        for each in finding.scales
+        for check in each.judged.checks
+        if check.kind == "beats" and not check.context and not why_untested(check)
+    ]
     lines = defaultdict(list)
-    for each in finding.scales:
-        for check in each.judged.checks:
-            if check.kind == "beats" and not check.context and not why_untested(check):
-                label = f"{check.label}, at own rates" if check.tuned else check.label
-                lines[label].append((float(each.budget), check.measured))
-    return {label: points for label, points in lines.items() if len({x for x, _ in points}) > 1}
+    for budget, check in made:
+        if any(other.label == check.label and at != budget for at, other in made):
+            lines[check.label + ", own rates" * check.tuned].append((budget, check.measured))
+    return dict(sorted(lines.items()))

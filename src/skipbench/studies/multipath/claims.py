@@ -159,7 +159,12 @@ def class_share_gain(results: Results, config: str) -> Sample:
 
 def above_zero(measure: Callable[[Results, str], Sample]) -> Callable[[AllResults], list[Check]]:
     return lambda results: [
-        positive(f"{config} in {each.name}", measure(each, config), **more)
+        positive(
+            f"{config} in {each.name}",
+            measure(each, config),
+            tuned=FAMILIES.has_own_rate(results, each, config),
+            **more,
+        )
         for each, config, more in two_path_networks(results)
     ]
 
@@ -173,7 +178,9 @@ def path_cka(results: Results, config: str) -> Sample:
 
 
 def paths_differ(results: AllResults) -> list[Check]:
-    return [gap(results[CIFAR10], "resnet20_2_unconnected", "resnet20_2", path_cka)]
+    sides = "resnet20_2_unconnected", "resnet20_2"
+    tuned = all(FAMILIES.has_own_rate(results, results[CIFAR10], side) for side in sides)
+    return [replace(gap(results[CIFAR10], *sides, path_cka), tuned=tuned)]
 
 
 MEASURES = {
