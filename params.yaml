@@ -88,7 +88,7 @@ experiments:
       basecnn_ensemble: {network: basecnn, paths: 3, connection: ensemble}
 
   multipath_cifar10:
-    defaults: {dataset: cifar10, learning_rate: 0.1, weight_decay: 0.0001, decay_at: [0.4286, 0.7143]}
+    defaults: {dataset: cifar10, weight_decay: 0.0001, decay_at: [0.4286, 0.7143]}
     configs:
       resnet20: {network: resnet20}
       resnet32: {network: resnet32}
@@ -129,6 +129,20 @@ experiments:
       basecnn_wide2_se: {network: basecnn, width: 1.5, squeeze_excitation: true}
       basecnn_2_stitch: {network: basecnn, paths: 2, connection: cross_stitch, expander: split}
       basecnn_ensemble: {network: basecnn, paths: 3, connection: ensemble}
+
+  # The full recipe's steps and its one rate for all, cut to a short run, which is unfair to some networks.
+  # A claim uses these runs for a comparison that multipath_cifar10 has only part of.
+  multipath_shared_rate:
+    defaults: {dataset: cifar10, learning_rate: 0.1, weight_decay: 0.0001, decay_at: [0.4286, 0.7143]}
+    configs:
+      resnet20: {network: resnet20}
+      resnet56: {network: resnet56}
+      resnet20_2: {network: resnet20, paths: 2}
+      resnet20_3: {network: resnet20, paths: 3}
+      resnet20_wide2: {network: resnet20, width: 1.4375}
+      resnet20_wide2_se: {network: resnet20, width: 1.4375, squeeze_excitation: true}
+      resnet20_2_stitch: {network: resnet20, paths: 2, connection: cross_stitch, expander: copy}
+      resnet20_2_unconnected: {network: resnet20, paths: 2, connection: none, expander: copy}
 
   # Whether bfloat16 departs from the recipe. It does not if the paired gap's interval holds zero,
   # and the gap is smaller than the spread between seeds.
@@ -270,7 +284,7 @@ scales:
     trophic_rewiring: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     trophic_controls: {seeds: 3, epochs: 6, steps_per_epoch: 25, width_scale: 0.5}
     multipath_cnn: {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.125, train_images: 160}
-    multipath_cifar10: {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.25, train_images: 160}
+    multipath_cifar10: {seeds: 1, epochs: 3, batch_size: 16, learning_rate: 0.1, width_scale: 0.25, train_images: 160}
     multipath_rates:
       {seeds: 1, epochs: 3, batch_size: 16, width_scale: 0.25, train_images: 160, holdout: 0.25, schedule: linear,
        only: [resnet20, resnet20_2]}
@@ -309,9 +323,11 @@ scales:
       epochs: 10
       batch_size: 128
       train_images: 10000
-      only: [resnet20, resnet56, resnet20_2, resnet20_3, resnet20_wide2, resnet20_wide2_se,
-             resnet20_2_stitch, resnet20_2_unconnected]
-      configs: {resnet20_2_stitch: {expander: copy}, resnet20_2_unconnected: {expander: copy}}
+      schedule: linear
+      only: [resnet20, resnet20_2, resnet20_wide2, resnet20_wide2_se, resnet20_2_stitch]
+      # The best rates of multipath_rates. Give a network its family's before you add it to `only`.
+      learning_rate: 0.2
+      configs: {resnet20_wide2: {learning_rate: 0.1}}
     # A line under `grids` starts with three rates, and gains one beyond its best for as long as that is at an edge.
     multipath_rates:
       seeds: 1
@@ -328,6 +344,7 @@ scales:
         resnet20_wide2: {learning_rate: [0.05, 0.1, 0.2]}
         resnet20_wide2_se: {learning_rate: [0.05, 0.1, 0.2, 0.4]}
         resnet20_2_stitch: {learning_rate: [0.1, 0.2, 0.4]}
+    multipath_shared_rate: {seeds: 3, epochs: 10, batch_size: 128, train_images: 10000}
     multipath_precision: {seeds: 5, epochs: 6, batch_size: 128, train_images: 5000, test_images: 4000, schedule: linear}
     multipath_cifar100:
       {seeds: 1, epochs: 10, batch_size: 128, train_images: 4000, test_images: 2000, schedule: linear,
@@ -362,12 +379,13 @@ scales:
       {seeds: 3, epochs: 14, batch_size: 128, width_scale: 0.25, lstm_layers: 1, lstm_width: 192, glove_50_only: true,
        learning_rate: 0.001, decay_every: 0.75, transform_bias: -2, train_images: 7600, test_images: 1550, layers: 3}
 
-  # The CIFAR-10 ResNets of `small`, on every image and for longer.
+  # The networks and the recipe of multipath_shared_rate, on every image and for longer.
   medium:
     multipath_cifar10:
       seeds: 3
       epochs: 14
       batch_size: 128
+      learning_rate: 0.1
       precision: bfloat16
       only: [resnet20, resnet56, resnet20_2, resnet20_3, resnet20_wide2, resnet20_wide2_se,
              resnet20_2_stitch, resnet20_2_unconnected]
@@ -395,7 +413,7 @@ scales:
     trophic_rewiring: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
     trophic_controls: {seeds: 10, epochs: 20, steps_per_epoch: 1762}
     multipath_cnn: {seeds: 10, epochs: 350, batch_size: 128}
-    multipath_cifar10: {seeds: 10, epochs: 350, batch_size: 128}
+    multipath_cifar10: {seeds: 10, epochs: 350, batch_size: 128, learning_rate: 0.1}
     multipath_rates: {seeds: 1, epochs: 350, batch_size: 128, holdout: 0.1}
     multipath_cifar100: {seeds: 3, epochs: 350, batch_size: 128}
     # All of ImageNet takes 120 epochs, batches of 256, and `decay_at: [0.25, 0.5, 0.75]`.

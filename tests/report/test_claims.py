@@ -183,6 +183,17 @@ def test_paths_must_beat_every_rival_and_no_rival_may_be_smaller_or_worse_for_gr
     assert unfair.verdict == "inconclusive" and unfair.reason.startswith("2 of 3 comparisons tested")
 
 
+@pytest.mark.parametrize(("rival", "gap", "is_shared"), [(89, 1, False), (None, 5, True)])
+def test_a_comparison_leaves_the_shared_rate_only_with_all_its_sides(made_up, rival, gap, is_shared):
+    shared = {"resnet20": 70, "resnet56": 75, "resnet20_3": 80}
+    table = {f"multipath_shared_rate/{config}": accuracy for config, accuracy in shared.items()}
+    table |= {"resnet20": 88, "resnet56": rival, "resnet20_3": 90}
+    depth = judged("multipath", made_up(table, "scales.paper.multipath_shared_rate={seeds: 3}"))[2]
+    assert depth.deciding.measured.mean == pytest.approx(gap)
+    assert depth.deciding.conditions[0].measured.mean == pytest.approx(gap)
+    assert ("from multipath_shared_rate" in depth.reason) == is_shared
+
+
 def test_networks_that_differ_in_their_connections_alone_are_paired(made_up):
     table = dict.fromkeys(["resnet20_2", "resnet20_wide2_se", "resnet20_2_stitch"], 90)
     rows = judged("multipath", made_up(table))[1].table.rows

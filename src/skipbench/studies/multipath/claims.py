@@ -18,7 +18,7 @@ SUMMARY = (
     "network starts faster, and not which would end better. Averaging paths shrinks each one's steps, so no "
     "learning rate that they share with a rival is fair to both."
 )
-CNN, CIFAR10 = "multipath_cnn", "multipath_cifar10"
+CNN, CIFAR10, SHARED_RATE = "multipath_cnn", "multipath_cifar10", "multipath_shared_rate"
 COMPARED = {
     CIFAR10: [
         *(
@@ -95,6 +95,15 @@ def is_paired(first: Settings, second: Settings) -> bool:
     return same and (first.connection == "ensemble") == (second.connection == "ensemble")
 
 
+def source(everything: AllResults, experiment: str, *sides: str) -> Results:
+    """While some side has fewer runs than another, the whole comparison is made at the shared rate."""
+    own, shared = everything[experiment], everything.get(SHARED_RATE)
+    is_uneven = len({len(own.of(side)) for side in sides}) > 1
+    if is_uneven and shared and all(side in shared.configs and shared.of(side) for side in sides):
+        return shared
+    return own
+
+
 def gap(results: Results, first: str, second: str, measure: Callable[[Results, str], Sample]) -> Check:
     sides = [results.configs.get(config) for config in (first, second)]
     paired = all(sides) and is_paired(results.configs[first], results.configs[second])
@@ -102,6 +111,7 @@ def gap(results: Results, first: str, second: str, measure: Callable[[Results, s
         each and each.connection in ("cross_stitch", "none") and each.expander == "copy" for each in sides
     )
     caveats = ["the control gets the stem's output at a higher gain"] if louder else []
+    caveats += [f"from {SHARED_RATE}"] if results.name == SHARED_RATE else []
     return beats(
         f"{first} - {second}", measure(results, first), measure(results, second), paired, caveats=caveats
     )
@@ -111,7 +121,7 @@ def against(*contests: tuple[str, ...]) -> Callable[[AllResults], list[Check]]:
     """Each names an experiment, our network, its rival, and any network that the rival grew from."""
 
     def check(everything: AllResults, experiment: str, ours: str, rival: str, *origins: str) -> Check:
-        results = everything[experiment]
+        results = source(everything, experiment, ours, rival, *origins)
         found, fair = (
             gap(results, ours, rival, Results.final),
             FAMILIES.fairness(everything, (results, ours), (results, rival)),
@@ -177,10 +187,11 @@ def path_cka(results: Results, config: str) -> Sample:
     return results.probe_sample(config, "path_similarity", mean_cka)
 
 
-def paths_differ(results: AllResults) -> list[Check]:
+def paths_differ(everything: AllResults) -> list[Check]:
     sides = "resnet20_2_unconnected", "resnet20_2"
-    tuned = all(FAMILIES.has_own_rate(results, results[CIFAR10], side) for side in sides)
-    return [replace(gap(results[CIFAR10], *sides, path_cka), tuned=tuned)]
+    results = source(everything, CIFAR10, *sides)
+    tuned = all(FAMILIES.has_own_rate(everything, results, side) for side in sides)
+    return [replace(gap(results, *sides, path_cka), tuned=tuned)]
 
 
 MEASURES = {
