@@ -133,7 +133,7 @@ def budgets(posters: list[Poster]) -> style.Drawing | None:
         axes.remove()
     caption = (
         "Each comparison made at more than one budget. A gap that shrinks may not outlast a full run. "
-        "‘Own rates’ marks networks whose learning rates were chosen for each on held-out data. "
+        "“Own rates” marks networks whose learning rates were chosen for each on held-out data. "
         "Those gaps are not joined to the others, since the recipes differ."
     )
     return style.Drawing("budgets", f"{caption} {plots.INTERVALS}", figure)
