@@ -324,7 +324,7 @@ scales:
       batch_size: 128
       train_images: 10000
       schedule: linear
-      only: [resnet20, resnet20_2, resnet20_wide2, resnet20_wide2_se, resnet20_2_stitch]
+      only: [resnet20, resnet20_2, resnet20_wide2, resnet20_wide2_se, resnet20_2_stitch, resnet20_2_unconnected]
       # The best rates of multipath_rates. Give a network its family's before you add it to `only`.
       learning_rate: 0.2
       configs: {resnet20_wide2: {learning_rate: 0.1}}
