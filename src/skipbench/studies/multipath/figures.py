@@ -67,7 +67,8 @@ def error_by_size(results: Results, families: dict[str, str]) -> Drawing:
     styles = line_styles({labels[key]: COLOURS.get(key[0], style.GREY) for key in lines})
     figure, grid = new_figure(1, 3, (11.5, 3.8), sharey=True)
     for axes, (fact, label) in zip(grid[0], SIZES.items(), strict=True):
-        places = plots.side_by_side({config: max(1, results.fact(config, fact)) for config in families})
+        sizes = {config: max(1, results.fact(config, fact)) for config in families}
+        places = plots.side_by_side(sizes)
         for key, configs in lines.items():
             points = [(places[config], error(results.final(config))) for config in configs]
             look = styles[labels[key]] | {"zorder": 3 if key[0] == "depth" else 2}
@@ -75,6 +76,9 @@ def error_by_size(results: Results, families: dict[str, str]) -> Drawing:
             plots.bars(axes, points, labels[key], look if is_joined else look | {"linestyle": ""})
         axes.set_xlabel(label)
         plots.log_axis(axes, least_ratio=2 if fact == "depth" else 4)
+        # Networks of one size are moved apart, and other ticks would give them sizes that they do not have.
+        if len(set(sizes.values())) == 1:
+            axes.set_xticks([max(sizes.values())])
     grid[0, 0].set_ylabel("Test error (%)")
     plots.legend(figure)
     caption = "Final error against three measures of size. Networks of about one size are drawn side by side."
