@@ -131,7 +131,7 @@ experiments:
       basecnn_ensemble: {network: basecnn, paths: 3, connection: ensemble}
 
   # The full recipe's steps and its one rate for all, cut to a short run, which is unfair to some networks.
-  # A claim uses these runs for a comparison that multipath_cifar10 has only part of.
+  # A claim uses these runs for a comparison of which multipath_cifar10 has only some sides.
   multipath_shared_rate:
     defaults: {dataset: cifar10, learning_rate: 0.1, weight_decay: 0.0001, decay_at: [0.4286, 0.7143]}
     configs:

@@ -194,6 +194,13 @@ def test_a_comparison_leaves_the_shared_rate_only_with_all_its_sides(made_up, ri
     assert ("from multipath_shared_rate" in depth.reason) == is_shared
 
 
+def test_sides_with_unequal_seeds_stay_at_their_own_rates(made_up):
+    table = WIDTHS | {"multipath_shared_rate/resnet20_2": 95}
+    fewer = "scales.paper.multipath_cifar10.configs={resnet20: {seeds: 2}}"
+    width = judged("multipath", made_up(table, "scales.paper.multipath_shared_rate={seeds: 3}", fewer))[0]
+    assert width.checks[0].measured.mean == pytest.approx(1)
+
+
 def test_networks_that_differ_in_their_connections_alone_are_paired(made_up):
     table = dict.fromkeys(["resnet20_2", "resnet20_wide2_se", "resnet20_2_stitch"], 90)
     rows = judged("multipath", made_up(table))[1].table.rows

@@ -96,10 +96,10 @@ def is_paired(first: Settings, second: Settings) -> bool:
 
 
 def source(everything: AllResults, experiment: str, *sides: str) -> Results:
-    """While some side has fewer runs than another, the whole comparison is made at the shared rate."""
+    """While some sides have runs and others have none, the whole comparison is made at the shared rate."""
     own, shared = everything[experiment], everything.get(SHARED_RATE)
-    is_uneven = len({len(own.of(side)) for side in sides}) > 1
-    if is_uneven and shared and all(side in shared.configs and shared.of(side) for side in sides):
+    is_partial = {bool(own.of(side)) for side in sides} == {True, False}
+    if is_partial and shared and all(side in shared.configs and shared.of(side) for side in sides):
         return shared
     return own
 
