@@ -190,8 +190,8 @@ def path_cka(results: Results, config: str) -> Sample:
 def paths_differ(everything: AllResults) -> list[Check]:
     sides = "resnet20_2_unconnected", "resnet20_2"
     results = source(everything, CIFAR10, *sides)
-    tuned = all(FAMILIES.has_own_rate(everything, results, side) for side in sides)
-    return [replace(gap(results, *sides, path_cka), tuned=tuned)]
+    fair = FAMILIES.fairness(everything, *((results, side) for side in sides))
+    return [replace(gap(results, *sides, path_cka), tuned=fair["tuned"])]
 
 
 MEASURES = {
